@@ -8,7 +8,7 @@ use crate::check::{self, Findings, Inventory, Tools};
 use crate::levels::Levels;
 use crate::lint::Lint;
 use crate::value::Kind;
-use crate::{Error, Resource, Skill, json};
+use crate::{Error, Resource, Skill, json, sort};
 
 /// YAML's limit on a key, quotes and escapes included.
 const KEY_LENGTH: usize = 1024;
@@ -32,7 +32,8 @@ pub struct SkillBuilder {
     instructions: String,
     model: Option<String>,
     metadata: BTreeMap<String, String>,
-    resources: BTreeMap<String, Resource>,
+    /// In the order that they were given.
+    resources: Vec<Resource>,
 }
 
 impl Skill {
@@ -51,7 +52,7 @@ impl Skill {
             instructions: String::new(),
             model: None,
             metadata: BTreeMap::new(),
-            resources: BTreeMap::new(),
+            resources: Vec::new(),
         }
     }
 }
@@ -120,9 +121,7 @@ impl SkillBuilder {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn resources(mut self, files: impl IntoIterator<Item = impl Into<Resource>>) -> Self {
-        for file in files.into_iter().map(Into::into) {
-            self.resources.insert(file.path().to_owned(), file);
-        }
+        self.resources.extend(files.into_iter().map(Into::into));
         self
     }
 
@@ -158,7 +157,7 @@ impl SkillBuilder {
         let body = source.len();
         source = format!("{source}\n{}\n", self.instructions.trim());
 
-        let mut resources: Vec<Resource> = self.resources.into_values().collect();
+        let mut resources = latest(self.resources);
         // Among the paths, a stand-in makes a resource of this name a clash like any other.
         resources.push(Resource::new("SKILL.md", ""));
         check::paths(&mut resources, &mut findings);
@@ -214,6 +213,14 @@ impl SkillBuilder {
         Kind::Map.pack(&entries, &mut page.fields);
         page
     }
+}
+
+/// The last file that was given for each path.
+fn latest(mut files: Vec<Resource>) -> Vec<Resource> {
+    files.reverse();
+    sort::by(&mut files, |a, b| a.path().cmp(b.path()));
+    files.dedup_by(|a, b| a.path() == b.path());
+    files
 }
 
 /// The frontmatter as YAML and as the packed value that reading that YAML gives.

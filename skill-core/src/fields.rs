@@ -364,7 +364,7 @@ pub(crate) fn arguments(value: Value<'_>) -> Option<Vec<&str>> {
     let mut seen = std::collections::BTreeSet::new();
     let valid = names
         .iter()
-        .all(|name| is_argument_name(name) && seen.insert(*name));
+        .all(|name| is_argument_name(name) && seen.insert((*name).to_owned()));
     valid.then_some(names)
 }
 

@@ -28,6 +28,7 @@ mod resource;
 mod rule;
 mod set;
 mod skill;
+mod sort;
 #[cfg(feature = "compile")]
 mod target;
 mod template;

@@ -9,19 +9,17 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
     let distance = strsim::osa_distance;
     #[cfg(not(feature = "compile"))]
     let distance = rewritten;
-    nearest_by(distance, wanted, candidates)
+    nearest_by(distance, wanted, &mut candidates.into_iter())
 }
 
 pub(crate) fn nearest_by<'a>(
     distance: Distance,
     wanted: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
+    candidates: &mut dyn Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let wanted = wanted.to_lowercase();
     let most = (wanted.chars().count() / 3).clamp(1, 5);
-    let similar = candidates
-        .into_iter()
-        .filter(|name| name.len().abs_diff(wanted.len()) <= 3 * most);
+    let similar = candidates.filter(|name| name.len().abs_diff(wanted.len()) <= 3 * most);
     // Counting takes the product of the lengths, for each of up to 10,000 paths. Most are ruled out
     // by the letters that they lack, and the rest tend to share their two ends.
     let scored = similar.filter_map(|name| {

@@ -59,7 +59,7 @@ pub(crate) fn entries_of_item(item: &str) -> Option<Vec<&str>> {
 
 /// Splits outside parentheses, or gives `None` if one stays open. `separates` gets each character
 /// and the text after it.
-fn split(text: &str, separates: impl Fn(char, &str) -> bool) -> Option<Vec<&str>> {
+fn split(text: &str, separates: fn(char, &str) -> bool) -> Option<Vec<&str>> {
     let (mut depth, mut read) = (0_usize, 0);
     let parts = text.split(|c: char| {
         read += c.len_utf8();

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Error, ErrorKind, Skill};
+use crate::{Error, ErrorKind, Skill, sort};
 
 /// Skills with distinct names, sorted by name. Cheap to clone.
 ///
@@ -45,8 +45,11 @@ impl SkillSet {
     ///
     /// [`ErrorKind::DuplicateSkill`] if different skills share a name; it lists every such name.
     pub fn new(skills: impl IntoIterator<Item = impl Into<Skill>>) -> Result<Self, Error> {
-        let mut skills: Vec<Skill> = skills.into_iter().map(Into::into).collect();
-        skills.sort_by(|a, b| a.name().cmp(b.name()));
+        Self::from_vec(skills.into_iter().map(Into::into).collect())
+    }
+
+    fn from_vec(mut skills: Vec<Skill>) -> Result<Self, Error> {
+        sort::by(&mut skills, |a, b| a.name().cmp(b.name()));
         skills.dedup();
         let groups = skills.chunk_by(|a, b| a.name() == b.name());
         let clashes = groups.filter(|group| group.len() > 1);

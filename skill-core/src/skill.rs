@@ -306,12 +306,8 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn dependencies(&self) -> Vec<&str> {
-        let names = Value::unpack(self.__data().dependencies).as_list();
-        names
-            .into_iter()
-            .flatten()
-            .filter_map(Value::scalar)
-            .collect()
+        let names = Value::unpack(self.__data().dependencies).items();
+        names.filter_map(Value::scalar).collect()
     }
 }
 

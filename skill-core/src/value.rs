@@ -188,8 +188,7 @@ impl<'a> Value<'a> {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn as_list(self) -> Option<impl Iterator<Item = Value<'a>> + Clone> {
-        let mut rest = self.content;
-        (self.kind == Kind::List).then_some(std::iter::from_fn(move || Self::take(&mut rest)))
+        (self.kind == Kind::List).then_some(self.items())
     }
 
     /// The keys and values of a map, in the order they were written.
@@ -228,6 +227,16 @@ impl<'a> Value<'a> {
 
     pub(crate) fn scalar(self) -> Option<&'a str> {
         matches!(self.kind, Kind::Plain | Kind::Text).then_some(self.content)
+    }
+
+    /// A list's items. Any other value has none.
+    pub(crate) fn items(self) -> impl Iterator<Item = Value<'a>> + Clone {
+        let mut rest = if self.kind == Kind::List {
+            self.content
+        } else {
+            ""
+        };
+        std::iter::from_fn(move || Self::take(&mut rest))
     }
 
     fn integer(self) -> Option<i128> {

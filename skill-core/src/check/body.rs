@@ -1,6 +1,5 @@
 //! The rules for the instructions.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::inventory::{extension, is_in_skill_folder, is_pattern, is_surely_ours};
@@ -9,6 +8,7 @@ use crate::fields::is_argument_name;
 use crate::lint::Lint;
 use crate::markdown::{self, Form};
 use crate::near::nearest;
+use crate::sort;
 use crate::template::{SKILL_DIR, braced_name};
 use crate::text::offset_in;
 
@@ -71,10 +71,12 @@ impl Body<'_> {
         if declared.is_empty() || !findings.wants(Lint::UnknownArgument) {
             return;
         }
-        let known: BTreeSet<&str> = declared.iter().copied().collect();
+        let mut known = declared.to_vec();
+        sort::by(&mut known, Ord::cmp);
         let code = markdown::code(self.text);
         for (at, _) in self.text.match_indices('{') {
-            let is_unknown = |name: &&str| is_argument_name(name) && !known.contains(name);
+            let is_unknown =
+                |name: &&str| is_argument_name(name) && known.binary_search(name).is_err();
             let Some(name) = braced_name(&self.text[at..]).filter(is_unknown) else {
                 continue;
             };
@@ -120,16 +122,14 @@ impl Body<'_> {
         if !findings.wants(Lint::MissingMention) {
             return;
         }
-        let spans = markdown::code(self.text)
-            .into_iter()
-            .filter(|stretch| stretch.form == Form::Span);
-        for written in spans
-            .flat_map(|stretch| stretch.lines)
-            .flat_map(str::split_whitespace)
-            .filter_map(leading_path)
-        {
-            let counts = |path: &str| is_in_skill_folder(path) && extension(path).is_some();
-            self.missing(Lint::MissingMention, written, counts, files, findings);
+        let counts = |path: &str| is_in_skill_folder(path) && extension(path).is_some();
+        let code = markdown::code(self.text);
+        for span in code.iter().filter(|stretch| stretch.form == Form::Span) {
+            for line in &span.lines {
+                for written in line.split_whitespace().filter_map(leading_path) {
+                    self.missing(Lint::MissingMention, written, counts, files, findings);
+                }
+            }
         }
     }
 

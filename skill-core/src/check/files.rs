@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Findings;
-use crate::Resource;
 use crate::lint::Lint;
+use crate::{Resource, sort};
 
 pub(crate) const FILES: usize = 10_000;
 pub(crate) const BYTES: u64 = 256 << 20;
@@ -58,7 +58,7 @@ pub(crate) fn files(files: &[(&str, u64)], source_size: u64, findings: &mut Find
 
 fn largest(files: &[(&str, u64)]) -> String {
     let mut files = files.to_vec();
-    files.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+    sort::by(&mut files, |a, b| b.1.cmp(&a.1));
     let listed = files
         .iter()
         .take(3)
@@ -79,7 +79,9 @@ fn size_text(bytes: u64) -> String {
 }
 
 fn case_collisions(files: &[(&str, u64)], findings: &mut Findings<'_>) {
-    let mut seen = BTreeMap::from([(("", "skill.md".to_owned()), "SKILL.md")]);
+    // The first path with each name in lower case, in each folder.
+    let mut seen = BTreeMap::new();
+    seen.insert("/skill.md".to_owned(), "SKILL.md".to_owned());
     let mut previous = "";
     for &(file, _) in files {
         let ends = file
@@ -93,7 +95,8 @@ fn case_collisions(files: &[(&str, u64)], findings: &mut Findings<'_>) {
         };
         for path in ends.filter(is_new).map(|end| &file[..end]) {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-            let first = *seen.entry((folder, name.to_lowercase())).or_insert(path);
+            let entry = seen.entry(format!("{folder}/{}", name.to_lowercase()));
+            let first = entry.or_insert(path.to_owned());
             if first != path {
                 let message = format!("`{path}` and `{first}` differ only by letter case");
                 let help = "rename one: they are the same path on Windows and macOS";
@@ -114,7 +117,7 @@ pub(crate) fn paths(files: &mut Vec<Resource>, findings: &mut Findings<'_>) {
             help,
         );
     };
-    files.sort_by(|a, b| a.path().cmp(b.path()));
+    sort::by(files, |a, b| a.path().cmp(b.path()));
     files.retain(|file| {
         let is_name = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['\\', '\0']);
         let valid = file.path().split('/').all(is_name);

@@ -8,6 +8,7 @@ use crate::credentials::without_credentials;
 use crate::diagnostic::{Detail, Diagnostic, Excerpt};
 use crate::levels::Levels;
 use crate::lint::{Level, Lint};
+use crate::sort;
 use crate::text::printable;
 
 /// Characters shown before a problem, and from its start. A description can be one very long line.
@@ -116,8 +117,7 @@ impl<'a> Findings<'a> {
             Place::Source(span) => !allowed.covers(finding.lint, span.start),
             Place::File(_) => true,
         });
-        self.list
-            .sort_by(|a, b| a.place.order().cmp(&b.place.order()));
+        sort::by(&mut self.list, |a, b| a.place.order().cmp(&b.place.order()));
         let text = without_credentials(text);
         let mut cursor = Cursor::new(&text);
         let place = |finding: Finding| {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::link_scan::{Link, sure_links};
 use crate::diagnostic::Detail;
 use crate::near::{Distance, nearest_by, rewritten};
+use crate::sort;
 
 /// What the checks leave to their caller. The compiler has libraries for it. The builder has none,
 /// whatever is linked, so that no feature changes its answer.
@@ -51,8 +52,8 @@ pub(crate) struct Inventory<'a> {
     /// The folders on disk, which may be empty.
     #[cfg(feature = "compile")]
     pub(crate) folders: BTreeSet<String>,
-    /// The index of each path, by its lower case. `None` where two share it.
-    lowered: OnceCell<BTreeMap<String, Option<usize>>>,
+    /// Each path in lower case, with its index. Sorted.
+    lowered: OnceCell<Vec<(String, usize)>>,
     suggestions: Cell<usize>,
     #[cfg(feature = "compile")]
     comparisons: Cell<usize>,
@@ -123,14 +124,19 @@ impl<'a> Inventory<'a> {
             return Some("SKILL.md");
         }
         let lowered = self.lowered.get_or_init(|| {
-            let mut lowered = BTreeMap::new();
-            for (index, own) in self.paths.iter().enumerate() {
-                let entry = lowered.entry(own.to_ascii_lowercase());
-                entry.and_modify(|one| *one = None).or_insert(Some(index));
+            let mut lowered = Vec::new();
+            for own in &self.paths {
+                lowered.push((own.to_ascii_lowercase(), lowered.len()));
             }
+            sort::by(&mut lowered, |a, b| a.0.cmp(&b.0));
             lowered
         });
-        Some(self.paths[(*lowered.get(&path.to_ascii_lowercase())?)?])
+        let path = path.to_ascii_lowercase();
+        match &lowered[lowered.partition_point(|(own, _)| *own < path)..] {
+            [_, (second, _), ..] if *second == path => None,
+            [(first, index), ..] if *first == path => Some(self.paths[*index]),
+            _ => None,
+        }
     }
 
     /// The fix for a `path` in the wrong letter case, whose end is written at this span of a text.
@@ -147,10 +153,12 @@ impl<'a> Inventory<'a> {
     }
 
     pub(crate) fn why_left_out(&self, path: &str) -> Option<LeftOut> {
-        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        folders
-            .chain([path])
-            .find_map(|step| self.left_out.get(step).copied())
+        if self.left_out.is_empty() {
+            return None;
+        }
+        let mut folders = path.match_indices('/');
+        let folder = folders.find_map(|(end, _)| self.left_out.get(&path[..end]));
+        folder.or_else(|| self.left_out.get(path)).copied()
     }
 
     /// The fix for a path that the skill lacks.
@@ -173,7 +181,9 @@ impl<'a> Inventory<'a> {
     }
 
     fn near(&self, path: &str) -> Option<String> {
-        let paths = self.paths.iter().copied().chain(["SKILL.md"]);
+        let mut paths = self.paths.clone();
+        paths.push("SKILL.md");
+        let paths = paths.iter().copied();
         if let Some(near) = paths.clone().find(|own| (self.tools.same_text)(own, path)) {
             return Some(format!(
                 "`{near}` looks the same, but encodes its accents differently; copy this spelling"
@@ -198,9 +208,10 @@ impl<'a> Inventory<'a> {
             let [wanted, near] =
                 [path, near].map(|path| path.rsplit(['/', '\\']).next().unwrap_or(path));
             let stem = |name: &str| name.split('.').next().map(str::to_lowercase);
-            stem(wanted) == stem(near) || nearest_by(self.tools.distance, wanted, [near]).is_some()
+            stem(wanted) == stem(near)
+                || nearest_by(self.tools.distance, wanted, &mut [near].into_iter()).is_some()
         };
-        let near = nearest_by(self.tools.distance, path, paths.clone())
+        let near = nearest_by(self.tools.distance, path, &mut paths.clone())
             .filter(is_alike)
             .or_else(moved)?;
         Some(format!("did you mean `{near}`?"))

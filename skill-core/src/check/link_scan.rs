@@ -23,7 +23,8 @@ pub(crate) fn sure_links(body: &str, mut candidates: Vec<Link>) -> Vec<Link> {
     let uses = labels.iter().filter(|label| {
         label.len() < 1000 && !is_definition(label) && !body[label.end..].starts_with("](")
     });
-    let used: BTreeSet<String> = uses.map(key).collect();
+    let mut used = BTreeSet::new();
+    used.extend(uses.map(key));
     candidates.retain(|(span, target)| {
         let Some(label) = body[..span.start].rfind(']').and_then(|end| {
             let index = labels.binary_search_by_key(&end, |label| label.end);

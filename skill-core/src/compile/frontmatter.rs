@@ -82,7 +82,7 @@ fn duplicates(
     for (key, _) in node.entries() {
         let name = key.text();
         let identity = known_field(name).filter(|_| is_root).unwrap_or(name);
-        if let Some(first) = seen.insert(identity, name)
+        if let Some(first) = seen.insert(identity.to_owned(), name.to_owned())
             && reported.insert(key.span.start)
         {
             let message = if first == name {

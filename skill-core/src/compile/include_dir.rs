@@ -9,7 +9,7 @@ use super::loader::into_set;
 use super::{Loader, Report, sets};
 use crate::check::LeftOut;
 use crate::resource::Stored;
-use crate::{Error, Resource, SkillSet};
+use crate::{Error, Resource, SkillSet, sort};
 
 /// Checks every skill in the directory, at the default lint levels. See [`Loader::load_dir`].
 impl TryFrom<&Dir<'static>> for SkillSet {
@@ -39,7 +39,7 @@ impl Loader {
     pub fn load_dir(&self, dir: &Dir<'static>) -> Result<SkillSet, Error> {
         let mut reports = Vec::new();
         self.search_dir(dir, &mut reports);
-        reports.sort_by(|a, b| a.path().cmp(b.path()));
+        sort::by(&mut reports, |a, b| a.path().cmp(b.path()));
         let options = &self.request.options;
         if reports.is_empty() {
             reports.push(sets::nothing_found(dir.path(), &options.levels));

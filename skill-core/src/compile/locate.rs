@@ -7,6 +7,7 @@ use std::{fs, io};
 use crate::check::Findings;
 use crate::lint::Lint;
 use crate::near::nearest;
+use crate::sort;
 
 pub(super) struct Location {
     /// The skill's folder, as the caller wrote it.
@@ -175,7 +176,7 @@ fn names(folder: &Path) -> io::Result<Vec<String>> {
     let mut names = fs::read_dir(folder)?
         .map(name)
         .collect::<io::Result<Vec<_>>>()?;
-    names.sort();
+    sort::by(&mut names, Ord::cmp);
     Ok(names)
 }
 

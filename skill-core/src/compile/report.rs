@@ -8,7 +8,7 @@ use super::folder::File;
 use crate::check::Findings;
 use crate::levels::Levels;
 use crate::lint::Lint;
-use crate::{Diagnostic, Error, Level, Skill};
+use crate::{Diagnostic, Error, Level, Skill, sort};
 
 /// What checking one skill found. The skill's resources have been listed but not yet read.
 ///
@@ -97,10 +97,10 @@ impl Report {
         fn key(found: &Diagnostic) -> (Level, usize, &str) {
             (found.level, found.line, &found.message)
         }
-        let said: BTreeSet<_> = other.diagnostics.iter().map(key).collect();
-        self.diagnostics
-            .iter()
-            .all(|found| said.contains(&key(found)))
+        let mut said: Vec<_> = other.diagnostics.iter().map(key).collect();
+        sort::by(&mut said, Ord::cmp);
+        let mut own = self.diagnostics.iter();
+        own.all(|found| said.binary_search(&key(found)).is_ok())
     }
 
     /// The skill's `SKILL.md`, or the path that was asked for if it leads to none.
@@ -205,7 +205,7 @@ impl Report {
 
     pub(super) fn sort(&mut self) {
         let manifest = self.path.as_os_str();
-        self.diagnostics.sort_by(|a, b| {
+        sort::by(&mut self.diagnostics, |a, b| {
             let [a, b] = [a, b].map(|found| {
                 let file = found.file.as_os_str();
                 let is_in_source = file == manifest && found.excerpt.is_some();

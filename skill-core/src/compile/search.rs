@@ -9,6 +9,7 @@ use super::content::link_target;
 use super::filter::{self, CACHE_TAG};
 use super::locate::{or_here, real_path};
 use crate::check::LeftOut;
+use crate::sort;
 
 pub(super) const ENTRIES: usize = 200_000;
 
@@ -56,7 +57,7 @@ pub(super) fn search(root: &Path) -> Option<Found> {
             found.push(folder);
             continue;
         }
-        entries.sort_by_key(fs::DirEntry::file_name);
+        sort::by(&mut entries, |a, b| a.file_name().cmp(&b.file_name()));
         for entry in entries {
             let name = entry.file_name();
             let is_junk = filter::by_name(&name.to_string_lossy(), true) == Some(LeftOut::Junk)
@@ -77,20 +78,23 @@ pub(super) fn search(root: &Path) -> Option<Found> {
             }
         }
     }
-    found.sort();
-    let homes: BTreeSet<&Path> = found.iter().filter_map(|skill| skill.parent()).collect();
+    sort::by(&mut found, Ord::cmp);
+    let mut homes: Vec<&Path> = found.iter().filter_map(|skill| skill.parent()).collect();
+    sort::by(&mut homes, Ord::cmp);
     misnamed.retain(|file: &PathBuf| {
         // An index of the skills below it is often called `SKILLS.md` too.
         let folder = file.parent().unwrap_or(file);
         let next = found.get(found.partition_point(|skill| skill.as_path() < folder));
         let is_index = next.is_some_and(|skill| skill.starts_with(folder));
-        let is_among_skills = folder.parent().is_some_and(|home| homes.contains(home));
+        let is_among_skills = folder
+            .parent()
+            .is_some_and(|home| homes.binary_search(&home).is_ok());
         let is_in_capitals = file
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"SK"));
         has_frontmatter(file) || (is_among_skills && is_in_capitals && !is_index)
     });
-    misnamed.sort();
+    sort::by(&mut misnamed, Ord::cmp);
     Some(Found {
         skills: found,
         misnamed,

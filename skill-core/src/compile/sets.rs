@@ -9,6 +9,7 @@ use super::locate::{absolute, or_here};
 use crate::diagnostic::Detail;
 use crate::levels::Levels;
 use crate::lint::Lint;
+use crate::sort;
 
 pub(super) fn nothing_found(root: &Path, levels: &Levels) -> Report {
     let message = format!("there is no `SKILL.md` under `{}`", or_here(root).display());
@@ -24,10 +25,9 @@ pub(super) fn distinct(mut reports: Vec<Report>) -> Vec<Report> {
         let hidden = names.filter(|name| name.as_encoded_bytes().starts_with(b"."));
         hidden.count()
     };
-    let mut order: Vec<usize> = (0..reports.len()).collect();
-    order.sort_by_key(|&index| hidden_folders(&reports[index]));
-    let (mut owners, mut copies) = (BTreeMap::new(), BTreeSet::new());
-    for index in order {
+    let depths: Vec<usize> = reports.iter().map(hidden_folders).collect();
+    let (mut owners, mut is_copy) = (BTreeMap::new(), vec![false; reports.len()]);
+    for index in sort::order(reports.len(), &|a, b| depths[a].cmp(&depths[b])) {
         let Some(name) = reports[index].name().map(str::to_owned) else {
             continue;
         };
@@ -40,13 +40,13 @@ pub(super) fn distinct(mut reports: Vec<Report>) -> Vec<Report> {
             let (first, second) = (first.path.display(), second.path.display());
             let message = format!("`{first}` and `{second}` are both named `{name}`");
             reports[index].__clash(&message);
-        } else if second.says_no_more_than(first) {
-            copies.insert(index);
+        } else {
+            is_copy[index] = second.says_no_more_than(first);
         }
     }
-    let kept = reports.into_iter().enumerate();
-    kept.filter_map(|(index, report)| (!copies.contains(&index)).then_some(report))
-        .collect()
+    let mut is_copy = is_copy.into_iter();
+    reports.retain(|_| is_copy.next() != Some(true));
+    reports
 }
 
 /// Records the siblings that each skill links to, and takes back the findings for those links whose
@@ -59,13 +59,19 @@ pub(super) fn link_siblings(reports: &mut [Report], is_on_disk: bool) {
         true => absolute(report.folder()),
         false => report.folder().to_owned(),
     };
-    let named = reports.iter().enumerate();
-    let named = named.filter(|(_, report)| report.name.is_some());
-    let set: BTreeMap<PathBuf, usize> = named.map(|(at, report)| (folder(report), at)).collect();
+    let mut set: BTreeMap<PathBuf, usize> = BTreeMap::new();
+    for (index, report) in reports.iter().enumerate() {
+        if report.name.is_some() {
+            set.insert(folder(report), index);
+        }
+    }
     for index in 0..reports.len() {
+        if reports[index].beside.is_empty() {
+            continue;
+        }
         let (own, mut names) = (folder(&reports[index]), BTreeSet::new());
-        // For each link to a sibling, the help that its finding should give, if it is one.
-        let mut verdicts = BTreeMap::new();
+        // The links to siblings that are sound, and the help for each of the others.
+        let (mut sound, mut helps) = (BTreeSet::new(), BTreeMap::new());
         for path in std::mem::take(&mut reports[index].beside) {
             let (name, file) = path.split_once('/').unwrap_or((&path, ""));
             let sibling = own.with_file_name(name);
@@ -86,17 +92,20 @@ pub(super) fn link_siblings(reports: &mut [Report], is_on_disk: bool) {
             } else {
                 continue;
             };
-            verdicts.insert(path, verdict);
+            match verdict {
+                Some(help) => drop(helps.insert(path, help)),
+                None => drop(sound.insert(path)),
+            }
         }
         let report = &mut reports[index];
         report.diagnostics.retain_mut(|diagnostic| {
             let Detail::Sibling(path) = &diagnostic.detail else {
                 return true;
             };
-            if let Some(Some(help)) = verdicts.get(path) {
+            if let Some(help) = helps.get(path) {
                 diagnostic.help = crate::text::printable(help);
             }
-            verdicts.get(path) != Some(&None)
+            !sound.contains(path)
         });
         if let Some(outline) = report.outline.as_mut().filter(|_| !names.is_empty()) {
             *outline = outline.with_dependencies(names.iter().map(String::as_str));

@@ -12,6 +12,7 @@ use super::folder::{Content, File, Folder};
 use super::locate::Location;
 use crate::check::{self, Findings, LeftOut};
 use crate::lint::Lint;
+use crate::sort;
 
 /// Empty folders and files that are left out count towards no other limit.
 const ENTRIES: usize = 10 * check::FILES;
@@ -42,7 +43,7 @@ pub(super) fn walk(location: Location, filter: &Filter, findings: &mut Findings<
     walk.crate_root = CrateRoot::new(&real, &source);
     walk.folder.is_crate_root = walk.crate_root.is_some();
     walk.list();
-    walk.folder.files.sort_by(|a, b| a.path.cmp(&b.path));
+    sort::by(&mut walk.folder.files, |a, b| a.path.cmp(&b.path));
     walk.folder
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Diagnostic;
 use crate::lint::{Level, Lint};
+use crate::sort;
 
 const MOST: usize = 100;
 
@@ -18,26 +19,22 @@ pub struct Abridged<'a> {
 impl<'a> Abridged<'a> {
     /// Errors are kept before warnings, and the lints take turns, so that none crowds out another.
     pub fn new(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Self {
-        let all: Vec<&Diagnostic> = diagnostics.into_iter().collect();
+        Self::from_vec(diagnostics.into_iter().collect())
+    }
+
+    fn from_vec(all: Vec<&'a Diagnostic>) -> Self {
         let mut turns = [0; Lint::ALL.len()];
-        let rank = |(index, found): (usize, &&Diagnostic)| {
+        let mut ranks = Vec::new();
+        for found in &all {
             turns[found.lint as usize] += 1;
-            (
-                found.level != Level::Error,
-                turns[found.lint as usize],
-                index,
-            )
-        };
-        let mut ranked: Vec<(bool, usize, usize)> = all.iter().enumerate().map(rank).collect();
-        ranked.sort_unstable();
-        let rest = ranked.split_off(MOST.min(ranked.len()));
-        let errors = rest.partition_point(|(is_warning, ..)| !is_warning);
-        let mut kept = vec![None; all.len()];
-        for (.., index) in ranked {
-            kept[index] = Some(all[index]);
+            ranks.push((found.level != Level::Error, turns[found.lint as usize]));
         }
+        let mut ranked = sort::order(all.len(), &|a, b| ranks[a].cmp(&ranks[b]));
+        let (kept, rest) = ranked.split_at_mut(MOST.min(all.len()));
+        let errors = rest.partition_point(|&index| all[index].level == Level::Error);
+        sort::by(kept, usize::cmp);
         Self {
-            shown: kept.into_iter().flatten().collect(),
+            shown: kept.iter().map(|&index| all[index]).collect(),
             errors,
             warnings: rest.len() - errors,
         }
@@ -45,22 +42,29 @@ impl<'a> Abridged<'a> {
 
     /// How many were left out, as a sentence.
     pub fn left_out(&self) -> Option<String> {
-        let counts = [(self.errors, "error"), (self.warnings, "warning")];
-        let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<String> = counts
-            .map(|(count, noun)| {
-                format!("{count} more {noun}{}", if *count == 1 { "" } else { "s" })
-            })
-            .collect();
+        let more =
+            |count, noun| format!("{count} more {noun}{}", if count == 1 { "" } else { "s" });
+        let counts = match (self.errors, self.warnings) {
+            (0, 0) => return None,
+            (errors, 0) => more(errors, "error"),
+            (0, warnings) => more(warnings, "warning"),
+            (errors, warnings) => more(errors, "error") + " and " + &more(warnings, "warning"),
+        };
         let list = "`include-skill check --format json` lists them all";
-        (!counts.is_empty()).then(|| format!("left out {}; {list}", counts.join(" and ")))
+        Some(format!("left out {counts}; {list}"))
     }
 }
 
 impl fmt::Display for Abridged<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = self.shown.iter().map(|diagnostic| diagnostic.to_string());
-        let parts: Vec<String> = shown.chain(self.left_out()).collect();
-        f.write_str(&parts.join("\n\n"))
+        let mut gap = "";
+        for diagnostic in &self.shown {
+            write!(f, "{gap}{diagnostic}")?;
+            gap = "\n\n";
+        }
+        match self.left_out() {
+            Some(rest) => write!(f, "{gap}{rest}"),
+            None => Ok(()),
+        }
     }
 }

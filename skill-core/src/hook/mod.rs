@@ -131,24 +131,27 @@ impl Skill {
     /// Other events and handler types, which `unsupported_hook` reports, are only in
     /// [`frontmatter`](Self::frontmatter).
     pub fn hooks(&self) -> Vec<Hook<'_>> {
-        handlers(self).filter_map(|(_, hook)| hook.ok()).collect()
+        let handlers = handlers(self).into_iter();
+        handlers.filter_map(|(_, hook)| hook.ok()).collect()
     }
 }
 
 /// Every handler under the name of its event: the hook, or why it is none that can be run.
-pub fn handlers(skill: &Skill) -> impl Iterator<Item = (&str, Result<Hook<'_>, &'static str>)> {
-    let events = skill.field("hooks").and_then(Value::as_map).into_iter();
-    events.flatten().flat_map(|(event, groups)| {
-        groups
-            .as_list()
-            .into_iter()
-            .flatten()
-            .flat_map(move |group| {
-                let list = field(group, "hooks").and_then(Value::as_list).into_iter();
-                list.flatten()
-                    .map(move |handler| (event, read(event, group, handler)))
-            })
-    })
+pub fn handlers(skill: &Skill) -> Vec<(&str, Result<Hook<'_>, &'static str>)> {
+    let mut found = Vec::new();
+    let Some(events) = skill.field("hooks").and_then(Value::as_map) else {
+        return found;
+    };
+    for (event, groups) in events {
+        for group in groups.items() {
+            if let Some(list) = field(group, "hooks") {
+                for handler in list.items() {
+                    found.push((event, read(event, group, handler)));
+                }
+            }
+        }
+    }
+    found
 }
 
 fn read<'a>(event: &str, group: Value<'a>, handler: Value<'a>) -> Result<Hook<'a>, &'static str> {

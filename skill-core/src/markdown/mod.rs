@@ -35,8 +35,12 @@ pub(crate) enum Form<'a> {
 /// All code in `text`, in order.
 pub(crate) fn code(text: &str) -> Vec<Code<'_>> {
     let mut scanner = blocks::Scanner::new(text);
-    for line in text.lines().flat_map(|line| line.split('\r')) {
-        scanner.line(line);
+    let has_returns = text.as_bytes().contains(&b'\r');
+    for line in text.lines() {
+        match has_returns {
+            true => line.split('\r').for_each(|line| scanner.line(line)),
+            false => scanner.line(line),
+        }
     }
     scanner.finish()
 }

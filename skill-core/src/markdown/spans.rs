@@ -1,35 +1,40 @@
 //! The code spans of one paragraph.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Code, Form};
+use crate::sort;
 use crate::text::offset_in;
 
 /// A run of backticks opens a span that the next run of the same length closes.
 pub(super) fn spans<'a>(text: &'a str, paragraph: &[&'a str], found: &mut Vec<Code<'a>>) {
     let mut runs: Vec<Range<usize>> = Vec::new();
-    for (_, tick) in paragraph.iter().flat_map(|line| line.match_indices('`')) {
-        let at = offset_in(text, tick);
-        match runs.last_mut() {
-            Some(run) if run.end == at => run.end += 1,
-            _ => runs.push(at..at + 1),
+    for line in paragraph {
+        for (_, tick) in line.match_indices('`') {
+            let at = offset_in(text, tick);
+            match runs.last_mut() {
+                Some(run) if run.end == at => run.end += 1,
+                _ => runs.push(at..at + 1),
+            }
         }
     }
-    let mut by_length: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for run in &runs {
-        by_length.entry(run.len()).or_default().push(run.start);
+    if runs.len() < 2 {
+        return;
     }
+    let key = |index: usize| (runs[index].end - runs[index].start, runs[index].start);
+    let by_length = sort::order(runs.len(), &|a, b| key(a).cmp(&key(b)));
     let mut prose = 0;
-    for Range { start, end } in runs {
+    for &Range { start, end } in &runs {
         if start < prose {
             continue;
         }
         let before = text[prose..start].bytes().rev();
         let start = start + before.take_while(|&byte| byte == b'\\').count() % 2;
-        let starts = by_length.get(&(end - start)).map_or(&[][..], Vec::as_slice);
-        if let Some(&close) = starts.get(starts.partition_point(|&other| other < end)) {
-            prose = close + (end - start);
+        let next = by_length.partition_point(|&other| key(other) < (end - start, end));
+        if let Some((length, close)) = by_length.get(next).map(|&other| key(other))
+            && length == end - start
+        {
+            prose = close + length;
             found.push(Code {
                 range: start..prose,
                 lines: within(text, paragraph, end..close),

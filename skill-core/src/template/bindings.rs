@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::folder::{self, Folder};
 use super::words::{self, Word};
 use crate::fields::is_name_character;
-use crate::{Argument, Error, ErrorKind, Skill};
+use crate::{Argument, Error, ErrorKind, Skill, sort};
 
 /// The spellings of the placeholder for the skill's folder.
 pub(crate) const SKILL_DIR: [&str; 2] = ["${SKILL_DIR}", "${CLAUDE_SKILL_DIR}"];
@@ -38,8 +38,8 @@ pub(super) enum Slot<'a> {
 pub(super) struct Bindings<'a> {
     call: Input<'a>,
     declared: Vec<&'a str>,
-    /// Each declared name, and the word that fills it if it was not given by name.
-    filled: BTreeMap<&'a str, Option<usize>>,
+    /// Each declared name, and the word that fills it if it was not given by name. Sorted.
+    filled: Vec<(&'a str, Option<usize>)>,
     longest_name: usize,
     has_positions: bool,
     words: Vec<Word<'a>>,
@@ -52,13 +52,13 @@ impl<'a> Bindings<'a> {
         let declared = call.skill.arguments();
         let words = words::split(call.text);
         let mut free = 0..words.len();
-        let mut filled = BTreeMap::new();
+        let mut filled = Vec::new();
         let mut missing = Vec::new();
         for &name in &declared {
             if call.named.contains_key(name) {
-                filled.insert(name, None);
+                filled.push((name, None));
             } else if let Some(word) = free.next() {
-                filled.insert(name, Some(word));
+                filled.push((name, Some(word)));
             } else {
                 missing.push(name);
             }
@@ -72,6 +72,7 @@ impl<'a> Bindings<'a> {
             );
             return Err(Error::new(ErrorKind::MissingArgument, message));
         }
+        sort::by(&mut filled, |a, b| a.0.cmp(b.0));
         Ok(Self {
             call,
             filled,
@@ -87,7 +88,7 @@ impl<'a> Bindings<'a> {
     /// The length and meaning of the placeholder at the start of `text`, if one is there.
     pub(super) fn placeholder<'t>(&self, before: &str, text: &'t str) -> Option<(usize, Slot<'t>)> {
         if let Some(name) = braced_name(text) {
-            let known = self.filled.contains_key(name) || self.call.named.contains_key(name);
+            let known = self.filling(name).is_some() || self.call.named.contains_key(name);
             return known.then_some((name.len() + 4, Slot::Named(name)));
         }
         if let Some(spelling) = SKILL_DIR
@@ -128,7 +129,7 @@ impl<'a> Bindings<'a> {
             .map(|end| text.split_at(end))
             .filter(|(_, after)| !after.starts_with(is_word));
         if let Some((name, rest)) = splits
-            .filter(|(name, _)| self.filled.contains_key(name))
+            .filter(|(name, _)| self.filling(name).is_some())
             .last()
         {
             return Some((rest, Slot::Named(name)));
@@ -142,8 +143,8 @@ impl<'a> Bindings<'a> {
     /// The value of a slot, which then counts as used.
     pub(super) fn take(&mut self, slot: Slot<'_>) -> Option<Cow<'_, str>> {
         match slot {
-            Slot::Named(name) => match self.filled.get(name) {
-                Some(&Some(word)) => self.take_word(word),
+            Slot::Named(name) => match self.filling(name) {
+                Some(Some(word)) => self.take_word(word),
                 _ => self.by_name(name),
             }
             .map(Cow::Borrowed),
@@ -176,6 +177,12 @@ impl<'a> Bindings<'a> {
             .filter_map(|name| self.by_name(name))
             .collect();
         values.join(" ").into()
+    }
+
+    /// What `filled` has for a declared name.
+    fn filling(&self, name: &str) -> Option<Option<usize>> {
+        let index = self.filled.binary_search_by(|(own, _)| (*own).cmp(name));
+        Some(self.filled[index.ok()?].1)
     }
 
     fn by_name(&self, name: &str) -> Option<&'a str> {

@@ -57,7 +57,8 @@ impl ShellCommand {
             command: String::new(),
             env: BTreeMap::new(),
         };
-        let mut variables: BTreeMap<(&str, bool), String> = BTreeMap::new();
+        // The variable of each placeholder: outside arithmetic, and in it.
+        let mut variables: [BTreeMap<String, String>; 2] = Default::default();
         let mut quoting = Quoting::default();
         let mut rest = text;
         while !rest.is_empty() {
@@ -75,13 +76,14 @@ impl ShellCommand {
             let before = &text[..text.len() - rest.len()];
             if let Some((length, slot)) = bindings.placeholder(before, rest).filter(is_filled) {
                 let (written, after) = rest.split_at(length);
+                let variables = &mut variables[usize::from(is_number)];
                 let variable = variables
-                    .get(&(written, is_number))
+                    .get(written)
                     .cloned()
                     .or_else(|| shell.bind(slot, is_number, bindings));
                 if let Some(variable) = variable {
                     shell.command.push_str(&reference(&variable, place));
-                    variables.insert((written, is_number), variable);
+                    variables.insert(written.to_owned(), variable);
                     rest = after;
                     continue;
                 }

@@ -143,7 +143,7 @@ pub(super) fn windows_names(files: &[File], findings: &mut Findings<'_>) {
     for File { path, .. } in files {
         for name in path.split('/') {
             let whole = &path[..offset_in(path, name) + name.len()];
-            if let Some(fault) = windows_fault(name).filter(|_| reported.insert(whole)) {
+            if let Some(fault) = windows_fault(name).filter(|_| reported.insert(whole.to_owned())) {
                 let message = format!("Windows refuses the name of `{whole}`: {fault}");
                 findings.add(Lint::WindowsName, whole, &message, "rename it");
             }

@@ -9,6 +9,7 @@ use super::mentions::{self, Mention};
 use crate::check::extension;
 use crate::compile::folder::{Content, File};
 use crate::markdown::{self, Code};
+use crate::sort;
 use crate::text::offset_in;
 
 /// The content of a larger file is not scanned.
@@ -173,7 +174,7 @@ pub(super) fn read<'a>(manifest: Document<'a>, files: &'a [File]) -> Vec<Documen
             documents.extend(document(file));
         }
     }
-    documents[1..].sort_by_key(|document| document.path);
+    sort::by(&mut documents[1..], |a, b| a.path.cmp(b.path));
     documents
 }
 

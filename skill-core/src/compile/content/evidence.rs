@@ -34,8 +34,8 @@ pub(super) struct Evidence<'a> {
     pub(super) documents: &'a [Document<'a>],
     /// The last few names of each file's path.
     endings: OnceCell<BTreeSet<String>>,
-    /// Each folder with each extension in it.
-    kinds: OnceCell<BTreeSet<(String, String)>>,
+    /// Each folder with each extension in it, as in `scripts/py`.
+    kinds: OnceCell<BTreeSet<String>>,
     /// The files that no Markdown file names.
     unnamed: OnceCell<Vec<String>>,
     goes_elsewhere: OnceCell<bool>,
@@ -106,26 +106,27 @@ impl<'a> Evidence<'a> {
         self.skill.files.iter().map(|file| file.path.as_str())
     }
 
+    fn pages(&self) -> impl Iterator<Item = &'a Document<'a>> {
+        self.documents.iter().filter(|page| page.is_markdown)
+    }
+
     /// Whether a file's path ends in this one, as that of `references/a.md` does in `a.md`.
     fn has_ending(&self, written: &str) -> bool {
         let endings = self.endings.get_or_init(|| {
-            let endings = self.paths().flat_map(|path| {
-                let slashes = path.rmatch_indices('/').take(4);
-                slashes.map(|(at, _)| path[at + 1..].to_owned())
-            });
-            endings.collect()
+            let mut endings = BTreeSet::new();
+            for path in self.paths() {
+                for (at, _) in path.rmatch_indices('/').take(4) {
+                    endings.insert(path[at + 1..].to_owned());
+                }
+            }
+            endings
         });
         endings.contains(written)
     }
 
     /// Whether the path's folder is there, and is empty or holds other files of its kind.
     fn has_place_for(&self, path: &str, mention: &Mention) -> bool {
-        let kind = |path| {
-            (
-                split(path).0.to_owned(),
-                extension(path).unwrap_or("").to_owned(),
-            )
-        };
+        let kind = |path| format!("{}/{}", split(path).0, extension(path).unwrap_or(""));
         let kinds = self.kinds.get_or_init(|| self.paths().map(kind).collect());
         let (files, folder) = (self.skill.inventory, split(path).0);
         let is_fitting = check::is_in_skill_folder(&mention.path)
@@ -137,9 +138,14 @@ impl<'a> Evidence<'a> {
     /// Whether a file that nothing names is a slip away from this path.
     fn has_renamed(&self, written: &str) -> bool {
         let unnamed = self.unnamed.get_or_init(|| {
-            let pages = self.documents.iter().filter(|page| page.is_markdown);
-            let mentions = pages.flat_map(|page| page.mentions(self.skill.name));
-            let named: BTreeSet<&str> = mentions.map(|mention| split(&mention.path).1).collect();
+            let mut names = BTreeSet::new();
+            names.extend(self.paths().map(|path| split(path).1.to_owned()));
+            let mut named = BTreeSet::new();
+            for page in self.pages() {
+                for mention in page.mentions(self.skill.name) {
+                    named.extend(names.get(split(&mention.path).1).cloned());
+                }
+            }
             let unnamed = self.paths().filter(|path| !named.contains(split(path).1));
             unnamed.map(str::to_owned).collect()
         });
@@ -160,15 +166,19 @@ impl<'a> Evidence<'a> {
     /// Whether it names several Markdown files that are not there, and so are the user's.
     fn has_artifacts(&self) -> bool {
         *self.has_artifacts.get_or_init(|| {
-            let pages = self.documents.iter().filter(|page| page.is_markdown);
-            let mentions = pages.flat_map(|page| page.mentions(self.skill.name));
-            let is_absent = |path: &&str| {
-                is_markdown(path) && self.skill.inventory.lacks(path) && !self.has_ending(path)
+            let mut first = None;
+            let mut is_second_absent = |Mention { path, .. }: &'a Mention| {
+                is_markdown(path)
+                    && self.skill.inventory.lacks(path)
+                    && !self.has_ending(path)
+                    && *first.get_or_insert(path) != path
             };
-            let absent = mentions
-                .map(|mention| mention.path.as_str())
-                .filter(is_absent);
-            absent.collect::<BTreeSet<_>>().len() > 1
+            let mut pages = self.pages();
+            pages.any(|page| {
+                page.mentions(self.skill.name)
+                    .iter()
+                    .any(&mut is_second_absent)
+            })
         })
     }
 
@@ -197,7 +207,7 @@ impl<'a> Evidence<'a> {
                     && extension(path).is_some()
                     && files.lacks(path)
             };
-            let foreign: BTreeSet<&String> = paths.filter(is_foreign).collect();
+            let foreign: BTreeSet<String> = paths.filter(is_foreign).cloned().collect();
             let signs = [
                 "git clone",
                 "github.com/",

@@ -3,7 +3,7 @@
 //! The files that `SKILL.md` links to are judged in `check`, by stricter lints.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::anchors;
@@ -12,10 +12,12 @@ use crate::check::{self, Findings, Inventory, extension, normalise};
 use crate::compile::commonmark;
 use crate::lint::Lint;
 use crate::near::nearest;
+use crate::sort;
 
 pub(super) struct Links<'a> {
     files: &'a Inventory<'a>,
-    pages: BTreeMap<&'a str, Page<'a>>,
+    /// Sorted by path.
+    pages: Vec<Page<'a>>,
 }
 
 /// A Markdown file, with its anchors once they are asked for.
@@ -37,21 +39,14 @@ impl<'a> Links<'a> {
     pub(super) fn new(files: &'a Inventory<'a>, documents: &'a [Document<'a>]) -> Self {
         let is_page =
             |document: &&Document<'_>| document.is_markdown && document.bad_byte.is_none();
-        let pages = documents.iter().filter(is_page).map(|document| {
-            let (quick, all) = (OnceCell::new(), OnceCell::new());
-            (
-                document.path,
-                Page {
-                    document,
-                    quick,
-                    all,
-                },
-            )
-        });
-        Self {
-            files,
-            pages: pages.collect(),
-        }
+        let page = |document| Page {
+            document,
+            quick: OnceCell::new(),
+            all: OnceCell::new(),
+        };
+        let mut pages: Vec<Page<'_>> = documents.iter().filter(is_page).map(page).collect();
+        sort::by(&mut pages, |a, b| a.document.path.cmp(b.document.path));
+        Self { files, pages }
     }
 
     pub(super) fn check(&self, document: &Document<'_>, findings: &mut Findings<'_>) {
@@ -116,7 +111,10 @@ impl<'a> Links<'a> {
         if anchor.is_empty() {
             return None;
         }
-        let page = self.pages.get(path)?;
+        let index = self
+            .pages
+            .binary_search_by(|page| page.document.path.cmp(path));
+        let page = &self.pages[index.ok()?];
         let anchor = anchors::comparable(&check::percent_decode(anchor));
         // GitHub's own anchors, and what other tools put after a `#`.
         let is_line = anchor

@@ -1,14 +1,12 @@
 //! What coding agents would ignore or change.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
 use super::{Subject, placeholders, restriction, stores};
 use crate::Target;
 use crate::check::Findings;
 use crate::compile::yaml::{self, Node};
 use crate::hook::claude_code::lost_path;
 use crate::lint::Lint;
+use crate::sort;
 
 /// Where Claude Code cuts a skill's entry in its list, in characters.
 const LISTING: usize = 1536;
@@ -141,8 +139,9 @@ fn hooks(subject: &Subject<'_>, is_in_plugin: bool, findings: &mut Findings<'_>)
     let Some(all) = subject.tree.get("hooks") else {
         return;
     };
-    let mut spans = BTreeMap::new();
-    commands(all, &mut spans);
+    let mut commands = Vec::new();
+    find_commands(all, &mut commands);
+    sort::by(&mut commands, |a, b| a.0.cmp(b.0));
     let help = match is_in_plugin {
         true => format!(
             "start the path with `${{CLAUDE_PLUGIN_ROOT}}/skills/{}/`",
@@ -153,21 +152,21 @@ fn hooks(subject: &Subject<'_>, is_in_plugin: bool, findings: &mut Findings<'_>)
     };
     for hook in subject.skill.hooks() {
         if let Some(why) = lost_path(&hook, &subject.skill, is_in_plugin) {
-            let span = spans.get(hook.command()).unwrap_or(&all.span).clone();
+            let first = commands.get(commands.partition_point(|(own, _)| *own < hook.command()));
+            let node = first.filter(|(own, _)| *own == hook.command());
+            let span = node.map_or(all, |(_, node)| node).span.clone();
             let message = format!("this hook fails in Claude Code, where {why}");
             findings.add(Lint::IgnoredRestriction, span, &message, &help);
         }
     }
 }
 
-/// Where each command first stands.
-fn commands<'a>(node: &'a Node, spans: &mut BTreeMap<&'a str, Range<usize>>) {
+/// Each command with its node, in the order of the file.
+fn find_commands<'a>(node: &'a Node, found: &mut Vec<(&'a str, &'a Node)>) {
     if let Some(command) = node.get("command") {
-        spans
-            .entry(command.text().trim())
-            .or_insert(command.span.clone());
+        found.push((command.text().trim(), command));
     }
-    node.children
-        .iter()
-        .for_each(|child| commands(child, spans));
+    for child in &node.children {
+        find_commands(child, found);
+    }
 }
