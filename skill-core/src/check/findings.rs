@@ -194,16 +194,16 @@ impl<'a> Cursor<'a> {
     }
 
     fn advance(&mut self, to: usize) {
-        for character in self.source[self.offset..].chars() {
-            if self.offset + character.len_utf8() > to {
-                break;
-            }
-            self.offset += character.len_utf8();
-            self.column += 1;
-            if character == '\n' {
-                (self.line_start, self.line, self.column) = (self.offset, self.line + 1, 1);
-            }
+        let mut to = to.clamp(self.offset, self.source.len());
+        while !self.source.is_char_boundary(to) {
+            to -= 1;
         }
+        let from = self.offset;
+        for (at, _) in self.source[from..to].match_indices('\n') {
+            (self.line_start, self.line, self.column) = (from + at + 1, self.line + 1, 1);
+        }
+        self.column += self.source[from.max(self.line_start)..to].chars().count();
+        self.offset = to;
     }
 
     fn excerpt(&self, end: usize, label: &'static str) -> Excerpt {

@@ -220,15 +220,21 @@ impl<'a> Inventory<'a> {
 
 /// Resolves `.`, `..` and doubled slashes. `None` if the path leaves the folder.
 pub(crate) fn normalise(path: &str) -> Option<String> {
-    let mut names = Vec::new();
+    let mut plain = String::with_capacity(path.len());
     for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => drop(names.pop()?),
-            _ => names.push(name),
+        match name.as_bytes() {
+            [] | [b'.'] => {}
+            [b'.', b'.'] if plain.is_empty() => return None,
+            [b'.', b'.'] => plain.truncate(plain.rfind('/').unwrap_or(0)),
+            _ => {
+                if !plain.is_empty() {
+                    plain.push('/');
+                }
+                plain.push_str(name);
+            }
         }
     }
-    Some(names.join("/"))
+    Some(plain)
 }
 
 /// A path that leaves the skill, from the folder above it. `None` if it leaves that one too.
@@ -242,8 +248,14 @@ pub(crate) fn is_pattern(path: &str) -> bool {
 }
 
 pub(crate) fn extension(path: &str) -> Option<&str> {
-    let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
-    (!stem.is_empty() && !extension.is_empty()).then_some(extension)
+    let mut rest = path.as_bytes();
+    loop {
+        match rest {
+            [] | [.., b'/'] | [b'.'] | [.., b'/', b'.'] => return None,
+            [.., b'.'] => return (rest.len() < path.len()).then_some(&path[rest.len()..]),
+            [before @ .., _] => rest = before,
+        }
+    }
 }
 
 pub(crate) fn is_in_skill_folder(path: &str) -> bool {

@@ -18,10 +18,16 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        let last = text.trim_end_matches(BLANKS).chars().next_back();
-        let rule = last
-            .filter(|mark| matches!(mark, '-' | '*' | '_'))
-            .map_or(text, |mark| text.trim_end_matches([mark, ' ', '\t']));
+        let mut written = text.as_bytes();
+        while let [before @ .., b' ' | b'\t'] = written {
+            written = before;
+        }
+        let rule = match written {
+            [.., mark @ (b'-' | b'*' | b'_')] => {
+                text.trim_end_matches([char::from(*mark), ' ', '\t'])
+            }
+            _ => text,
+        };
         let mut line = Self {
             rest: text,
             column: 0,
@@ -60,7 +66,7 @@ impl<'a> Line<'a> {
 
     /// Passes a `>`, if one is next.
     pub(super) fn take_quote(&mut self) -> bool {
-        let is_quote = !self.is_indented() && self.rest.starts_with('>');
+        let is_quote = matches!(self.rest.as_bytes(), [b'>', ..]) && !self.is_indented();
         if is_quote {
             self.pass(1);
             self.margin += self.indent().min(1);
@@ -70,6 +76,9 @@ impl<'a> Line<'a> {
 
     /// Passes a list marker, if one is next, and gives how far the item's content is indented.
     pub(super) fn take_item(&mut self, in_paragraph: bool) -> Option<usize> {
+        let [b'-' | b'*' | b'+' | b'0'..=b'9', ..] = self.rest.as_bytes() else {
+            return None;
+        };
         let digits = self.rest.bytes().take_while(u8::is_ascii_digit).count();
         let (number, marked) = self.rest.split_at(digits);
         let after = match digits {
@@ -96,8 +105,10 @@ impl<'a> Line<'a> {
 
     /// The marker and info string, if the line could open a fence.
     pub(super) fn fence(&self) -> Option<(&'a str, &'a str)> {
-        let mark = self.rest.chars().next();
-        let mark = mark.filter(|mark| matches!(mark, '`' | '~') && !self.is_indented())?;
+        let mark = match self.rest.as_bytes() {
+            [mark @ (b'`' | b'~'), ..] if !self.is_indented() => char::from(*mark),
+            _ => return None,
+        };
         let info = self.rest.trim_start_matches(mark);
         let marker = &self.rest[..self.rest.len() - info.len()];
         (marker.len() >= 3 && (mark == '~' || !info.contains('`')))
@@ -106,6 +117,9 @@ impl<'a> Line<'a> {
 
     /// Whether the line is a block of its own: a heading, a heading's underline or a rule.
     pub(super) fn stands_alone(&self, in_paragraph: bool) -> bool {
+        let ([] | [b'#' | b'=' | b'-' | b'*' | b'_', ..]) = self.rest.as_bytes() else {
+            return false;
+        };
         let title = self.rest.trim_start_matches('#');
         let is_heading = matches!(self.rest.len() - title.len(), 1..=6)
             && (title.is_empty() || title.starts_with(BLANKS));

@@ -49,11 +49,16 @@ pub(super) fn all(document: &Document<'_>) -> BTreeSet<String> {
     anchors
 }
 
-/// The line of what would be a heading with this anchor, were it not in a block of code.
-pub(super) fn line_in_code(document: &Document<'_>, anchor: &str) -> Option<usize> {
-    let mut lines = document.text.lines();
-    let is_it = |line: &str| line.starts_with('#') && slug(line.trim_start_matches('#')) == anchor;
-    Some(lines.position(is_it)? + 1)
+/// The first line with each anchor, of all that look like headings: those in blocks of code too.
+pub(super) fn lines(document: &Document<'_>) -> BTreeMap<String, usize> {
+    let mut lines = BTreeMap::new();
+    for (index, line) in document.text.split('\n').enumerate() {
+        if let [b'#', ..] = line.as_bytes() {
+            let anchor = slug(line.trim_start_matches('#'));
+            lines.entry(anchor).or_insert(index + 1);
+        }
+    }
+    lines
 }
 
 /// An anchor in the form that the sets hold. Letter case does not count, nor does the selector that

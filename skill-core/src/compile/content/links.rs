@@ -3,7 +3,7 @@
 //! The files that `SKILL.md` links to are judged in `check`, by stricter lints.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::anchors;
@@ -25,6 +25,7 @@ struct Page<'a> {
     document: &'a Document<'a>,
     quick: OnceCell<BTreeSet<String>>,
     all: OnceCell<BTreeSet<String>>,
+    lines: OnceCell<BTreeMap<String, usize>>,
 }
 
 enum Fault<'a> {
@@ -43,6 +44,7 @@ impl<'a> Links<'a> {
             document,
             quick: OnceCell::new(),
             all: OnceCell::new(),
+            lines: OnceCell::new(),
         };
         let mut pages: Vec<Page<'_>> = documents.iter().filter(is_page).map(page).collect();
         sort::by(&mut pages, |a, b| a.document.path.cmp(b.document.path));
@@ -160,7 +162,8 @@ impl<'a> Links<'a> {
     ) {
         let anchors = || page.anchors().iter().map(String::as_str);
         let cause = || {
-            if let Some(line) = anchors::line_in_code(page.document, anchor) {
+            let lines = page.lines.get_or_init(|| anchors::lines(page.document));
+            if let Some(line) = lines.get(anchor) {
                 return Some(format!(
                     "line {line} there is inside a fenced block; check the fences above it"
                 ));

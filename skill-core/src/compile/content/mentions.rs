@@ -87,33 +87,25 @@ fn mention(text: &str, word: Range<usize>, own: &str) -> Option<Mention> {
     let (before, after) = (&text[..word.start], &text[word.end..]);
     let whole = &text[word.clone()];
     // Most words with a dot are calls, numbers and addresses.
-    if after.starts_with('(')
-        || before.ends_with('#')
-        || (before.ends_with(':') && whole.starts_with("//"))
+    if let (_, _, [b'(', ..]) | ([.., b'#'], _, _) | ([.., b':'], [b'/', b'/', ..], _) =
+        (before.as_bytes(), whole.as_bytes(), after.as_bytes())
     {
         return None;
     }
-    // `@path` attaches a file, and `_path_` is emphasis.
-    let mut written = whole.trim_start_matches('@').trim_end_matches(['.', '\\']);
-    while let Some(inner) = written
-        .strip_prefix('_')
-        .and_then(|rest| rest.strip_suffix('_'))
-    {
-        written = inner;
-    }
-    let start = word.start + crate::text::offset_in(whole, written);
-    let written = with_blanks(text, start..start + written.len());
+    let inner = without_marks(whole);
+    let start = word.start + inner.start;
+    let written = with_blanks(text, start..word.start + inner.end);
     let span = start..start + written.len();
     let path = match written.as_bytes().contains(&b'\\') {
         true => written.replace("\\_", "_").replace('\\', "/"),
         false => written.to_owned(),
     };
     let (from, mut path) = origin(before, &path, own)?;
-    let is_open = after.starts_with(['{', '$', '…', '<', '*', '[']) && extension(path).is_none();
-    if is_open || whole.contains("...") {
+    let is_open = extension(path).is_none() && after.starts_with(['{', '$', '…', '<', '*', '[']);
+    if is_open || has_ellipsis(whole.as_bytes()) {
         path = &path[..=path.rfind('/')?];
     }
-    let is_path = path.contains('/') || from != Start::Bare || extension(path).is_some();
+    let is_path = extension(path).is_some() || from != Start::Bare || path.contains('/');
     (is_path && !path.is_empty()).then(|| Mention {
         span,
         path: path.to_owned(),
@@ -121,15 +113,40 @@ fn mention(text: &str, word: Range<usize>, own: &str) -> Option<Mention> {
     })
 }
 
+/// The part of a word that is the path: `@path` attaches a file, and `_path_` is emphasis.
+fn without_marks(word: &str) -> Range<usize> {
+    let (mut start, mut rest) = (0, word.as_bytes());
+    while let [b'@', next @ ..] = rest {
+        (start, rest) = (start + 1, next);
+    }
+    while let [before @ .., b'.' | b'\\'] = rest {
+        rest = before;
+    }
+    while let [b'_', inner @ .., b'_'] = rest {
+        (start, rest) = (start + 1, inner);
+    }
+    start..start + rest.len()
+}
+
+fn has_ellipsis(mut rest: &[u8]) -> bool {
+    loop {
+        match rest {
+            [] => return false,
+            [b'.', b'.', b'.', ..] => return true,
+            [_, next @ ..] => rest = next,
+        }
+    }
+}
+
 /// The word, or all that stands between its quotes if that is one path with blanks in its name.
 fn with_blanks(text: &str, word: Range<usize>) -> &str {
     let (written, rest) = (&text[word.clone()], &text[word.end..]);
-    let quote = text[..word.start]
-        .chars()
-        .next_back()
-        .filter(|mark| "`\"*".contains(*mark));
+    let quote = match (&text.as_bytes()[..word.start], rest.as_bytes()) {
+        ([.., mark @ (b'`' | b'"' | b'*')], [b' ', ..]) => Some(char::from(*mark)),
+        _ => None,
+    };
     let whole = quote
-        .filter(|_| rest.starts_with(' ') && extension(written).is_none())
+        .filter(|_| extension(written).is_none())
         .and_then(|quote| {
             let (length, _) = rest
                 .char_indices()
@@ -152,12 +169,14 @@ fn with_blanks(text: &str, word: Range<usize>) -> &str {
 fn origin<'a>(before: &str, path: &'a str, own: &str) -> Option<(Start, &'a str)> {
     let Some((first, rest)) = path.split_once('/') else {
         // The end of a pattern, as in `{name}-notes.md`.
-        return (!before.ends_with(['}', '>', '$', ']']) && !path.starts_with(['.', '-', '_']))
-            .then_some((Start::Bare, path));
+        return match (before.as_bytes(), path.as_bytes()) {
+            ([.., b'}' | b'>' | b'$' | b']'], _) | (_, [b'.' | b'-' | b'_', ..]) => None,
+            _ => Some((Start::Bare, path)),
+        };
     };
-    if let Some((above, inside)) = path
-        .split_once(own)
-        .filter(|(above, _)| above.rsplit('/').next() == Some("skills"))
+    if path.len() >= "skills".len() + own.len()
+        && let Some((above, inside)) = path.split_once(own)
+        && above.rsplit('/').next() == Some("skills")
     {
         return (!above.contains("..")).then_some((Start::Skill, inside));
     }
