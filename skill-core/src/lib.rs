@@ -60,7 +60,7 @@ pub mod __private {
     pub use crate::check::{Findings, Place, diagnose};
     #[cfg(feature = "compile")]
     pub use crate::compile::{
-        Content, File, Settings, Spans, is_secret, nearest_path, real_path, stamped,
+        Cache, Content, File, Settings, Spans, is_secret, nearest_path, real_path, stamped,
     };
     #[cfg(feature = "compile")]
     pub use crate::compile::{Fitted, OPENAI_ZIP_BYTES, fit};

@@ -13,6 +13,7 @@ mod options;
 mod package;
 mod problems;
 mod resolve;
+mod rustc;
 
 use proc_macro::TokenStream;
 use quote::quote;

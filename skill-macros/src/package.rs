@@ -9,7 +9,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
 
-use crate::{emit, resolve};
+use crate::{emit, resolve, rustc};
 
 fn manifest() -> Option<PathBuf> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?);
@@ -23,9 +23,11 @@ pub(crate) fn settle(loader: Loader) -> Loader {
         None => loader,
     };
     // Cargo caps the lints of other people's crates, so that a new warning breaks no dependent.
-    let is_capped = env::args_os().any(|flag| flag.as_encoded_bytes().starts_with(b"--cap-lints"));
-    let capped = is_capped.then(|| loader.clone().warn("strict").ok());
-    capped.flatten().unwrap_or(loader)
+    if rustc::caps_lints() {
+        return loader.clone().warn("strict").unwrap_or(loader);
+    }
+    // Only a crate that is being worked on is built again.
+    loader.__cache(rustc::cache())
 }
 
 /// The folder for a call that names none.

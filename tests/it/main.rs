@@ -1,6 +1,7 @@
 //! Embedding, loading and rendering, through the public API.
 
 mod builder;
+mod cache;
 mod catalog;
 mod content;
 mod corpus;

@@ -70,6 +70,11 @@ impl<'a> Findings<'a> {
         self.levels.get(lint).is_some()
     }
 
+    #[cfg(feature = "compile")]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
     /// Looking for a near name costs a pass over all names, so only the first problems get one.
     pub fn affords_suggestion(&self) -> bool {
         self.list.len() < 100
@@ -156,7 +161,7 @@ impl Place {
     }
 }
 
-fn label(lint: Lint) -> &'static str {
+pub(crate) fn label(lint: Lint) -> &'static str {
     match lint {
         Lint::DuplicateField | Lint::DuplicateSkill => "used again here",
         Lint::TruncatedValue => "read as a comment",

@@ -28,7 +28,7 @@ impl Tools {
 }
 
 /// Why a file that is there is not a resource.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "compile"), allow(dead_code))]
 pub(crate) enum LeftOut {
     Excluded,

@@ -12,6 +12,8 @@ mod texts;
 
 pub(crate) use self::body::body;
 pub(crate) use self::files::*;
+#[cfg(feature = "compile")]
+pub(crate) use self::findings::label;
 pub use self::findings::{Findings, Place, diagnose};
 pub(crate) use self::hidden::hidden_text;
 pub(crate) use self::inventory::*;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::filter::Glob;
 use super::folder::Folder;
 use super::run::{Request, Run};
-use super::{Report, Settings, compile, evals};
+use super::{Cache, Report, Settings, compile, evals};
 use crate::check::Findings;
 use crate::lint::Group;
 use crate::{Diagnostic, Error, Level, Resource, Skill, SkillSet, Target};
@@ -238,6 +238,14 @@ impl Loader {
         self
     }
 
+    /// Keeps what is found of skills on disk, and uses it again while they stay the same.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __cache(mut self, cache: Option<Cache>) -> Self {
+        self.request.cache = cache;
+        self
+    }
+
     /// [`Skill::load`] with these options.
     ///
     /// # Errors
@@ -320,7 +328,7 @@ impl Loader {
         let options = &self.request.options;
         let mut findings = Findings::new(&options.levels);
         let folder = Folder::in_memory(folder, files, &options.filter, &mut findings);
-        let mut report = compile(folder, options, findings);
+        let mut report = compile(folder, &options.levels, None, findings);
         super::targets::check(&mut report, &options.targets);
         evals::check(&mut report);
         report

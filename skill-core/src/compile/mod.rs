@@ -1,6 +1,7 @@
 //! The one compiler. The macros, `Skill::load` and the command line all run [`compile`], which is
 //! in `pipeline.rs`.
 
+mod cache;
 mod commonmark;
 mod content;
 mod crate_root;
@@ -18,6 +19,7 @@ mod loader;
 mod locate;
 mod matchers;
 mod options;
+mod outcome;
 mod parallel;
 mod pipeline;
 mod quotes;
@@ -33,6 +35,7 @@ mod targets;
 mod walk;
 mod yaml;
 
+pub use self::cache::Cache;
 pub use self::filter::is_secret;
 pub use self::folder::{Content, File};
 pub use self::loader::Loader;

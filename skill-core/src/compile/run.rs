@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::locate::{self, absolute, nearest_manifest};
 use super::options::Options;
 use super::settings::{Problem, Settings};
-use super::{Report, compile, evals, parallel, search, sets, targets, walk};
+use super::{Cache, Report, compile, evals, parallel, search, sets, targets, walk};
 use crate::check::Findings;
 use crate::lint::Lint;
 
@@ -23,6 +23,7 @@ pub(super) struct Request {
     /// Whether each skill follows the package that holds it. `settings` then apply only to the
     /// folder that they name.
     pub(super) seeks_settings: bool,
+    pub(super) cache: Option<Cache>,
 }
 
 /// A package's settings, with the request's options after them.
@@ -160,7 +161,12 @@ impl<'a> Run<'a> {
         let mut report = match locate::locate(path, &mut findings) {
             Some(location) => {
                 let folder = walk::walk(location, &options.filter, &mut findings);
-                compile(folder, options, findings)
+                compile(
+                    folder,
+                    &options.levels,
+                    self.request.cache.as_ref(),
+                    findings,
+                )
             }
             None => Report::without_skill(path, &options.levels, findings),
         };

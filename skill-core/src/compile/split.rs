@@ -14,8 +14,8 @@ pub(super) struct Sections {
 }
 
 /// The text, and whether it is all there. If not, it serves only to show where the fault is.
-pub(super) fn decode(bytes: Option<Vec<u8>>, findings: &mut Findings<'_>) -> (String, bool) {
-    match bytes.map(String::from_utf8) {
+pub(super) fn decode(bytes: Option<&[u8]>, findings: &mut Findings<'_>) -> (String, bool) {
+    match bytes.map(|bytes| String::from_utf8(bytes.to_vec())) {
         None => (String::new(), false),
         Some(Ok(text)) => {
             let is_text = check::no_nul(&text, findings);

@@ -84,10 +84,7 @@ fn leads_somewhere(document: &Document<'_>, target: &str, skill: &Subject<'_>) -
     let from_root = format!("{}{target}", document.folder());
     match normalise(&from_root) {
         Some(path) => path != document.path && !skill.inventory.lacks(&path),
-        None => {
-            target.trim_end_matches('/').ends_with(name)
-                || (skill.is_on_disk() && skill.folder.join(from_root).exists())
-        }
+        None => target.trim_end_matches('/').ends_with(name) || skill.has_outside(from_root),
     }
 }
 

@@ -27,15 +27,15 @@ const BINARY: [&str; 28] = [
 
 pub(in crate::compile) struct Document<'a> {
     /// In the skill.
-    pub(super) path: &'a str,
-    pub(super) text: Cow<'a, str>,
+    pub(in crate::compile) path: &'a str,
+    pub(in crate::compile) text: Cow<'a, str>,
     pub(super) is_markdown: bool,
     /// Where the frontmatter ends.
     pub(super) body: usize,
     /// The `hooks` field, whose paths have rules of their own.
     pub(super) hooks: Range<usize>,
     /// The first byte that is not UTF-8 text, and where it stands. `text` has U+FFFD for such bytes.
-    pub(super) bad_byte: Option<(u8, usize)>,
+    pub(in crate::compile) bad_byte: Option<(u8, usize)>,
     code: OnceCell<Vec<Stretch>>,
     mentions: OnceCell<Vec<Mention>>,
 }
@@ -157,11 +157,11 @@ fn body_start(text: &str) -> usize {
     })
 }
 
-/// `SKILL.md`, and then the other texts by path.
-pub(super) fn read<'a>(manifest: Document<'a>, files: &'a [File]) -> Vec<Document<'a>> {
+/// The texts among the files, by path.
+pub(in crate::compile) fn read(files: &[File]) -> Vec<Document<'_>> {
     let (markdown, others): (Vec<_>, Vec<_>) =
         files.iter().partition(|file| is_markdown(&file.path));
-    let (mut documents, mut room) = (vec![manifest], SCANNED_IN_ALL);
+    let (mut documents, mut room) = (Vec::new(), SCANNED_IN_ALL);
     for file in markdown.into_iter().chain(others) {
         let is_binary = extension(&file.path).is_some_and(|own| BINARY.contains(&own));
         let most = if is_binary {
@@ -174,7 +174,7 @@ pub(super) fn read<'a>(manifest: Document<'a>, files: &'a [File]) -> Vec<Documen
             documents.extend(document(file));
         }
     }
-    sort::by(&mut documents[1..], |a, b| a.path.cmp(b.path));
+    sort::by(&mut documents, |a, b| a.path.cmp(b.path));
     documents
 }
 

@@ -433,9 +433,7 @@ impl<'a> Page<'a> {
             .take(16)
             .chain(led_to.iter().take(4).map(String::as_str));
         let mut names = names.filter(|name| *name != skill.name);
-        names.any(|name| {
-            skill.is_on_disk() && skill.folder.join("..").join(name).join(path).exists()
-        })
+        names.any(|name| skill.has_outside(format!("../{name}/{path}")))
     }
 
     fn says_to_write(&self, written: &str) -> bool {

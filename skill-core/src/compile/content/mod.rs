@@ -12,10 +12,11 @@ pub(super) mod mentions;
 mod named;
 mod unnamed;
 
+use std::cell::RefCell;
 use std::path::Path;
 
 pub(super) use self::damage::link_target;
-pub(super) use self::documents::{Document, SCANNED_BYTES, is_markdown};
+pub(super) use self::documents::{Document, SCANNED_BYTES, is_markdown, read};
 use self::evidence::Evidence;
 use self::links::Links;
 use super::folder::{Content, File};
@@ -30,29 +31,34 @@ pub(super) struct Subject<'a> {
     pub(super) name: &'a str,
     pub(super) files: &'a [File],
     pub(super) inventory: &'a Inventory<'a>,
+    /// What [`has_outside`](Self::has_outside) was asked, and its answers.
+    pub(super) probes: RefCell<Vec<(String, bool)>>,
 }
 
 impl Subject<'_> {
-    /// Whether `folder` is a real one, with other things beside it.
-    fn is_on_disk(&self) -> bool {
+    /// Whether `folder` is a real one, and this path from it leads somewhere. No check looks at the
+    /// disk in another way, or the cache would not know.
+    fn has_outside(&self, path: String) -> bool {
         let mut files = self.files.iter().take(1);
-        files.all(|file| matches!(file.content, Content::Disk(_)))
-            && self.folder.join("SKILL.md").is_file()
+        let is_there = files.all(|file| matches!(file.content, Content::Disk(_)))
+            && self.folder.join(&path).exists()
+            && self.folder.join("SKILL.md").is_file();
+        self.probes.borrow_mut().push((path, is_there));
+        is_there
     }
 }
 
-/// Reports on `SKILL.md` to `findings`, and gives the diagnostics of the other files.
+/// `documents` starts with `SKILL.md`. Reports on that to `findings`, and gives the diagnostics of the other files.
 pub(super) fn check(
     skill: &Subject<'_>,
-    manifest: Document<'_>,
+    documents: &[Document<'_>],
     levels: &Levels,
     findings: &mut Findings<'_>,
 ) -> Vec<Diagnostic> {
     damage::windows_names(skill.files, findings);
-    let documents = documents::read(manifest, skill.files);
-    unnamed::check(skill, &documents, findings);
-    let links = Links::new(skill.inventory, &documents);
-    let evidence = Evidence::new(skill, &documents);
+    unnamed::check(skill, documents, findings);
+    let links = Links::new(skill.inventory, documents);
+    let evidence = Evidence::new(skill, documents);
     let check = |document: &Document<'_>, findings: &mut Findings<'_>| {
         exposure::check(document, findings);
         if document.is_fixture() || !damage::check(document, skill, findings) {

@@ -1,0 +1,53 @@
+//! What the command line of the running compiler says. Cargo tells a macro none of this.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use include_skill_core::__private::Cache;
+
+pub(crate) fn caps_lints() -> bool {
+    env::args_os().any(|flag| flag.as_encoded_bytes().starts_with(b"--cap-lints"))
+}
+
+/// A cache beside the files that rustc writes for this crate. `None` in an editor, and under other
+/// build tools, which may allow no file that they did not ask for.
+pub(crate) fn cache() -> Option<Cache> {
+    env::var_os("CARGO")?;
+    let arguments = env::args_os().map(|argument| argument.into_string().ok());
+    let arguments: Vec<String> = arguments.collect::<Option<_>>()?;
+    let out_dir = *values(&arguments, "--out-dir").first()?;
+    let name = *values(&arguments, "--crate-name").first()?;
+    let mut options = values(&arguments, "-C").into_iter();
+    let suffix = options.find_map(|option| option.strip_prefix("extra-filename="));
+    Some(Cache {
+        folder: PathBuf::from(out_dir).join(format!("{name}{}.skills", suffix.unwrap_or_default())),
+        compiler: compiler(&values(&arguments, "--extern"))?,
+    })
+}
+
+fn values<'a>(arguments: &'a [String], flag: &str) -> Vec<&'a str> {
+    let pairs = arguments.windows(2).filter(|pair| pair[0] == flag);
+    pairs.map(|pair| pair[1].as_str()).collect()
+}
+
+/// Tells one build of the skill compiler from the next, even where a path or git dependency keeps its
+/// version. Whatever depends on it is written again with it: our own crates, or else the one that
+/// passes the macro on.
+fn compiler(externs: &[&str]) -> Option<String> {
+    let files = externs.iter().filter_map(|named| named.split_once('='));
+    let mut files: Vec<&Path> = files.map(|(_, file)| Path::new(file)).collect();
+    let is_ours = |file: &&Path| {
+        let name = file.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b"libinclude_skill-")
+    };
+    if files.iter().any(is_ours) {
+        files.retain(is_ours);
+    }
+    let mut stamp = String::from(env!("CARGO_PKG_VERSION"));
+    for file in &files {
+        let metadata = fs::metadata(file).ok()?;
+        let (size, time) = (metadata.len(), metadata.modified().ok()?);
+        stamp.push_str(&format!(" {file:?} {size} {time:?}"));
+    }
+    (!files.is_empty()).then_some(stamp)
+}
