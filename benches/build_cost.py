@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds one program over the same skills in four ways, and compares what each costs.
+"""Builds one program over the same skills in five ways, and compares what each costs.
 
 The program, in programs/, has clap and serde derives, and lists and renders its skills. Needs Linux or macOS.
 """
@@ -17,17 +17,20 @@ from pathlib import Path
 
 ROOT: Path = Path(__file__).resolve().parent.parent
 SOURCES: Path = ROOT / "benches" / "programs"
+HEAD: str = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
 OURS: str = f"include-skill = {{ path = {json.dumps(str(ROOT))}"
 COMMON: str = 'clap = { version = "4.5", features = ["derive"] }\nserde = { version = "1", features = ["derive"] }\n'
 PROGRAMS: dict[str, str] = {
     "floor": "",
     "include-skill": OURS + " }",
+    # The last commit. Cargo builds this as it builds the peers, and a path dependency incrementally and with lints.
+    "include-skill.git": f"include-skill = {{ git = {json.dumps(ROOT.as_uri())}, rev = {json.dumps(HEAD)} }}",
     "include_dir": 'include_dir = "0.7"\nserde_yaml = "0.9"',
     # Without this feature, a dev build embeds nothing.
     "rust-embed": 'rust-embed = { version = "8", features = ["debug-embed"] }\nserde_yaml = "0.9"',
 }
 
-# Writes out the skills that compile, one of each name, so that all four programs embed the same files.
+# Writes out the skills that compile, one of each name, so that all the programs embed the same files.
 STAGE: str = """
 fn main() {
     let arguments: Vec<std::path::PathBuf> = std::env::args_os().map(Into::into).collect();
@@ -78,7 +81,7 @@ def lay_out(work: Path, names: list[str], files: list[Path]) -> None:
     }
     create(work / "base", COMMON, {"main.rs": "fn main() {}"})
     for name in names:
-        own: dict[str, str] = {"skills.rs": (SOURCES / f"{name}.rs").read_text(), "table.in": f"[{table}]"}
+        own: dict[str, str] = {"skills.rs": (SOURCES / name).with_suffix(".rs").read_text(), "table.in": f"[{table}]"}
         create(work / name, COMMON + PROGRAMS[name], shared | own)
 
 
