@@ -221,3 +221,24 @@ fn conforms(skill: &Skill) -> bool {
     }
     fits
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_skill_is_hashed_once() {
+        let tea = |times: &str| {
+            let builder = Skill::builder("tea", "Brews tea.");
+            builder.resource("times.md", times).build().unwrap()
+        };
+        let files = |times| Files::new(SkillSet::new([tea(times)]).unwrap());
+        let list = |files: &Files| serde_json::to_value(files.list_skills(None).unwrap()).unwrap();
+
+        let mut served = files("3");
+        let first = list(&served);
+        assert_ne!(list(&files("4")), first);
+        served.conforming[0].skill = tea("4");
+        assert_eq!(list(&served), first);
+    }
+}

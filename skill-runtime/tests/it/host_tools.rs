@@ -1,5 +1,10 @@
 //! Tools with a context, and tools whose schema comes at run time.
 
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::task::Poll;
+
 use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{ErrorKind, Runtime, Tool, ToolContext};
 use serde_json::{Value, json};
@@ -56,4 +61,27 @@ async fn a_schema_from_run_time_is_offered_and_enforced() {
     rig.assert_ran(2, r#"{"unit":"C"}"#);
     let error = Tool::dynamic("weather", "", json!({ "type": 7 }), echo).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Configuration);
+}
+
+/// This is how a signal ends `run`: the call is dropped when it next gives way.
+#[tokio::test]
+async fn a_long_batch_of_tools_that_never_wait_can_be_cancelled_between_two() {
+    let count = Arc::new(AtomicUsize::new(0));
+    let counted = count.clone();
+    let tick = Tool::with_context("tick", "Counts.", move |_: Value, _| {
+        let ticks = counted.fetch_add(1, Ordering::Relaxed);
+        async move { Ok::<_, String>(ticks) }
+    });
+    let batch = Turn::calls(vec![("tick", json!({})); 50]);
+    let rig = Rig::new(Runtime::builder().tool(tick), [batch, done()]);
+    let mut session = rig.session().await;
+    let has_begun = poll_fn(|_| match count.load(Ordering::Relaxed) {
+        0 => Poll::Pending,
+        _ => Poll::Ready(()),
+    });
+    tokio::select! {
+        biased;
+        _ = session.prompt("Go.").into_future() => panic!("it ran to its end"),
+        () = has_begun => assert_eq!(count.load(Ordering::Relaxed), 1),
+    }
 }
