@@ -1,6 +1,6 @@
 //! What the command line of the running compiler says. Cargo tells a macro none of this.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use include_skill_core::__private::Cache;
@@ -31,23 +31,14 @@ fn values<'a>(arguments: &'a [String], flag: &str) -> Vec<&'a str> {
 }
 
 /// Tells one build of the skill compiler from the next, even where a path or git dependency keeps its
-/// version. Whatever depends on it is written again with it: our own crates, or else the one that
-/// passes the macro on.
+/// version. Any of the crate's dependencies may be the one that passes the macro on, and that one is
+/// written again whenever the compiler is.
 fn compiler(externs: &[&str]) -> Option<String> {
-    let files = externs.iter().filter_map(|named| named.split_once('='));
-    let mut files: Vec<&Path> = files.map(|(_, file)| Path::new(file)).collect();
-    let is_ours = |file: &&Path| {
-        let name = file.file_name().unwrap_or_default();
-        name.as_encoded_bytes().starts_with(b"libinclude_skill-")
-    };
-    if files.iter().any(is_ours) {
-        files.retain(is_ours);
-    }
-    let mut stamp = String::from(env!("CARGO_PKG_VERSION"));
-    for file in &files {
+    let mut stamp = String::new();
+    for (_, file) in externs.iter().filter_map(|named| named.split_once('=')) {
         let metadata = fs::metadata(file).ok()?;
         let (size, time) = (metadata.len(), metadata.modified().ok()?);
-        stamp.push_str(&format!(" {file:?} {size} {time:?}"));
+        stamp.push_str(&format!("{file:?} {size} {time:?}\n"));
     }
-    (!files.is_empty()).then_some(stamp)
+    (!stamp.is_empty()).then_some(stamp)
 }

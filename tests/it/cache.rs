@@ -81,7 +81,8 @@ fn a_kept_report_is_the_fresh_one() {
 
 #[test]
 fn any_change_that_a_check_could_see_is_checked_afresh() {
-    let changes: [(&str, fn(Tea) -> Tea); 7] = [
+    type Change = fn(Tea) -> Tea;
+    let changes: [(&str, Change); 7] = [
         ("SKILL.md, at the same size", |tea| {
             tea.file("SKILL.md", source("", &BODY.replace("grean", "groan")))
         }),
@@ -115,6 +116,7 @@ fn any_change_that_a_check_could_see_is_checked_afresh() {
         let report = cached(&tea, &Loader::new(), "one");
         assert!(!is_marked(&report), "{what}");
         assert_same(&report, &tea.check());
+        only_entry(&tea);
     }
 }
 

@@ -110,3 +110,22 @@ fn a_body_of_one_repeated_mark() {
         assert_eq!(faults(&report), ["unknown_argument:100006"], "{piece}");
     }
 }
+
+#[test]
+fn a_skill_that_is_too_large_is_refused_before_its_texts_are_read() {
+    let tea = (0..300).fold(Tea::plain(), |tea, n| {
+        tea.sparse(&format!("{n}.md"), 1 << 20)
+    });
+    let used = allocation_counter::measure(|| assert_refused(&tea.check(), "256 MiB"));
+    assert!(used.bytes_max < 1 << 20, "{}", used.bytes_max);
+}
+
+#[test]
+fn a_deep_path_takes_memory_in_step_with_its_length() {
+    let path = "a/".repeat(5_000) + "x.md";
+    let files = [("SKILL.md", source("", "Boil.")), (&path, String::new())];
+    let used = allocation_counter::measure(|| {
+        assert!(!Loader::new().check_files("tea", files).has_errors());
+    });
+    assert!(used.bytes_max < 4 << 20, "{}", used.bytes_max);
+}

@@ -1,7 +1,5 @@
 //! The rules for a skill's list of files.
 
-use std::collections::BTreeMap;
-
 use super::Findings;
 use crate::lint::Lint;
 use crate::{Resource, sort};
@@ -79,9 +77,8 @@ fn size_text(bytes: u64) -> String {
 }
 
 fn case_collisions(files: &[(&str, u64)], findings: &mut Findings<'_>) {
-    // The first path with each name in lower case, in each folder.
-    let mut seen = BTreeMap::new();
-    seen.insert("/skill.md".to_owned(), "SKILL.md".to_owned());
+    // Each file and folder: the folder that holds it with its name in lower case, and its path.
+    let mut entries = vec![(("", "skill.md".to_owned()), "SKILL.md")];
     let mut previous = "";
     for &(file, _) in files {
         let ends = file
@@ -95,15 +92,18 @@ fn case_collisions(files: &[(&str, u64)], findings: &mut Findings<'_>) {
         };
         for path in ends.filter(is_new).map(|end| &file[..end]) {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-            let entry = seen.entry(format!("{folder}/{}", name.to_lowercase()));
-            let first = entry.or_insert(path.to_owned());
-            if first != path {
-                let message = format!("`{path}` and `{first}` differ only by letter case");
-                let help = "rename one: they are the same path on Windows and macOS";
-                findings.add(Lint::CaseCollision, path, &message, help);
-            }
+            entries.push(((folder, name.to_lowercase()), path));
         }
         previous = file;
+    }
+    sort::by(&mut entries, |a, b| a.0.cmp(&b.0));
+    for alike in entries.chunk_by(|a, b| a.0 == b.0) {
+        let first = alike[0].1;
+        for &(_, path) in alike.iter().filter(|(_, path)| *path != first) {
+            let message = format!("`{path}` and `{first}` differ only by letter case");
+            let help = "rename one: they are the same path on Windows and macOS";
+            findings.add(Lint::CaseCollision, path, &message, help);
+        }
     }
 }
 

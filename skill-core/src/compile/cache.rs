@@ -9,8 +9,8 @@ use std::path::PathBuf;
 
 use super::content::Document;
 use super::folder::Folder;
+use super::options::Options;
 use super::outcome::Outcome;
-use crate::levels::Levels;
 
 /// Starts each file. A file of another version is passed over, like any other that differs.
 const FORMAT: &str = "include-skill cache 1";
@@ -38,7 +38,7 @@ impl Cache {
         &'a self,
         skill: &'a Folder,
         texts: &[Document<'_>],
-        levels: &Levels,
+        options: &Options,
     ) -> Entry<'a> {
         // No `..` here, so that a new field cannot be forgotten. No stage reads `matched`.
         let Folder {
@@ -53,7 +53,7 @@ impl Cache {
             matched: _,
         } = skill;
         // One crate may embed a skill twice, under different options.
-        let mut inputs = format!("{FORMAT}\n{path:?} {levels:?} {left_out:?}\n").into_bytes();
+        let mut inputs = format!("{FORMAT}\n{path:?} {options:?}\n").into_bytes();
         let mut hasher = DefaultHasher::new();
         hasher.write(&inputs);
         let mut add = |about: String, bytes: &[u8]| {
@@ -62,7 +62,7 @@ impl Cache {
         };
         add("compiler".to_owned(), self.compiler.as_bytes());
         add(
-            format!("{name:?} {complete} {is_crate_root} {folders:?} {files:?}"),
+            format!("{name:?} {complete} {is_crate_root} {folders:?} {files:?} {left_out:?}"),
             source.as_deref().unwrap_or_default(),
         );
         for text in texts {

@@ -146,6 +146,16 @@ impl Folder {
         folder
     }
 
+    /// Whether it has a `SKILL.md` and is within the limits, so that its files are worth reading.
+    pub(super) fn is_whole(&self) -> bool {
+        let Some(source) = self.source.as_ref().filter(|_| self.complete) else {
+            return false;
+        };
+        let sizes = self.files.iter().map(|file| file.size);
+        self.files.len() < check::FILES
+            && sizes.fold(source.len() as u64, u64::saturating_add) <= check::BYTES
+    }
+
     /// Whether to take this file, or to enter this folder. `reason` is one that its name cannot tell.
     pub(super) fn admit(
         &mut self,

@@ -328,7 +328,7 @@ impl Loader {
         let options = &self.request.options;
         let mut findings = Findings::new(&options.levels);
         let folder = Folder::in_memory(folder, files, &options.filter, &mut findings);
-        let mut report = compile(folder, &options.levels, None, findings);
+        let mut report = compile(folder, options, None, findings);
         super::targets::check(&mut report, &options.targets);
         evals::check(&mut report);
         report

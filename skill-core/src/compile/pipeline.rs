@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use super::cache::{Cache, Entry};
 use super::content::{self, Document, Subject};
 use super::folder::Folder;
+use super::options::Options;
 use super::outcome::Outcome;
 use super::{Report, commonmark, fields, frontmatter, hooks, split};
 use crate::check::{self, Findings, Inventory, Tools};
@@ -21,14 +22,19 @@ const LIBRARIES: Tools = Tools {
 /// Checks a skill whose files have been listed.
 pub(super) fn compile(
     folder: Folder,
-    levels: &Levels,
+    options: &Options,
     cache: Option<&Cache>,
     findings: Findings<'_>,
 ) -> Report {
-    let texts = content::read(if folder.complete { &folder.files } else { &[] });
+    let levels = &options.levels;
+    let texts = content::read(if folder.is_whole() {
+        &folder.files
+    } else {
+        &[]
+    });
     // What the walk has found would be one more input, and it seldom finds anything.
     let cache = cache.filter(|_| findings.is_empty());
-    let entry = cache.map(|cache| cache.entry(&folder, &texts, levels));
+    let entry = cache.map(|cache| cache.entry(&folder, &texts, options));
     let kept = entry.as_ref().and_then(Entry::read);
     let outcome = kept.unwrap_or_else(|| {
         let outcome = stages(&folder, texts, levels, findings);

@@ -161,12 +161,7 @@ impl<'a> Run<'a> {
         let mut report = match locate::locate(path, &mut findings) {
             Some(location) => {
                 let folder = walk::walk(location, &options.filter, &mut findings);
-                compile(
-                    folder,
-                    &options.levels,
-                    self.request.cache.as_ref(),
-                    findings,
-                )
+                compile(folder, options, self.request.cache.as_ref(), findings)
             }
             None => Report::without_skill(path, &options.levels, findings),
         };
