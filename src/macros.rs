@@ -42,7 +42,8 @@
 /// # Rebuilds
 ///
 /// Editing or removing a file of the skill rebuilds the crate. Cargo notices an *added* file only
-/// if a `build.rs` prints `cargo::rerun-if-changed=skills`, and never notices a `chmod`.
+/// if a `build.rs` prints `cargo::rerun-if-changed=skills`, and never notices a `chmod`. A skill
+/// that has not changed is [not checked again](crate::guide::macros#rebuilds).
 #[macro_export]
 macro_rules! include_skill {
     ($($arguments:tt)*) => {
