@@ -4,6 +4,7 @@
 
 mod doctests;
 mod emit;
+mod forbid;
 mod guide;
 mod idents;
 mod input;
@@ -30,7 +31,7 @@ pub fn include_skill(tokens: TokenStream) -> TokenStream {
     let Invocation { krate, arguments } = parse_macro_input!(tokens);
     let mut problems = Problems::default();
     let skill = one_skill(arguments, &mut problems).unwrap_or_else(emit::placeholder);
-    let watch = package::watch();
+    let (watch, problems) = (package::watch(), problems.report());
     quote!({
         use #krate::__private as __p;
         #watch
@@ -63,7 +64,7 @@ pub fn include_skills(tokens: TokenStream) -> TokenStream {
     let header = module::header(&module);
     let mut problems = Problems::default();
     let items = all_skills(module, &mut problems).unwrap_or_else(|| module::all(&[]));
-    let watch = package::watch();
+    let (watch, problems) = (package::watch(), problems.report());
     quote! {
         #header {
             use #krate::__private as __p;
@@ -104,5 +105,6 @@ pub fn guide(tokens: TokenStream) -> TokenStream {
     let mut problems = Problems::default();
     let modules = resolve::path(&guide.folder, &mut problems)
         .and_then(|folder| problems.take(guide.modules(&folder)));
+    let problems = problems.report();
     quote!(#problems #modules).into()
 }

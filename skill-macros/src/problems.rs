@@ -1,12 +1,16 @@
 //! Errors and warnings, as tokens that make rustc print them.
 
+use std::cell::LazyCell;
 use std::fmt::Display;
+use std::io::{self, Write};
 
 use include_skill_core::__private::Abridged;
 use include_skill_core::{Diagnostic, Level, Report};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::Error;
+
+use crate::forbid;
 
 #[derive(Default)]
 pub(crate) struct Problems {
@@ -39,13 +43,13 @@ impl Problems {
         let first = self.errors.into_iter().next();
         first.map_or_else(|| quote!(""), Error::into_compile_error)
     }
-}
 
-/// As items.
-impl ToTokens for Problems {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.errors.iter().map(Error::to_compile_error));
+    /// Items that make rustc print every problem. A warning that rustc would have to fail the build
+    /// for, though it is meant only to warn, is printed here instead.
+    pub(crate) fn report(self) -> TokenStream {
+        let mut tokens = TokenStream::from_iter(self.errors.iter().map(Error::to_compile_error));
         let span = self.span.unwrap_or_else(Span::call_site);
+        let is_forbidden = LazyCell::new(|| forbid::applies(span));
         let abridged = Abridged::new(&self.diagnostics);
         for (index, diagnostic) in abridged.shown.iter().enumerate() {
             let mut rendered = diagnostic.to_string();
@@ -55,8 +59,14 @@ impl ToTokens for Problems {
             {
                 rendered = format!("{rendered}\n\n{rest}");
             }
-            tokens.extend(item(diagnostic, &rendered, span));
+            if diagnostic.__note().is_some() && *is_forbidden {
+                // A warning that nobody can read is no reason to fail.
+                let _ = writeln!(io::stderr(), "{rendered}\n");
+            } else {
+                tokens.extend(item(diagnostic, &rendered, span));
+            }
         }
+        tokens
     }
 }
 

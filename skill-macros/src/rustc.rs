@@ -9,12 +9,24 @@ pub(crate) fn caps_lints() -> bool {
     env::args_os().any(|flag| flag.as_encoded_bytes().starts_with(b"--cap-lints"))
 }
 
+/// Whether a flag forbids the lint. Cargo passes a manifest's `[lints]` as flags too.
+pub(crate) fn forbids(lint: &str) -> bool {
+    let arguments = arguments().unwrap_or_default();
+    let joined = [format!("-F{lint}"), format!("--forbid={lint}")];
+    let is_apart = |flag| values(&arguments, flag).contains(&lint);
+    joined.iter().any(|flag| arguments.contains(flag)) || is_apart("-F") || is_apart("--forbid")
+}
+
+pub(crate) fn crate_root() -> Option<PathBuf> {
+    let mut paths = env::args_os().map(PathBuf::from);
+    paths.find(|path| path.extension().is_some_and(|extension| extension == "rs"))
+}
+
 /// A cache beside the files that rustc writes for this crate. `None` in an editor, and under other
 /// build tools, which may allow no file that they did not ask for.
 pub(crate) fn cache() -> Option<Cache> {
     env::var_os("CARGO")?;
-    let arguments = env::args_os().map(|argument| argument.into_string().ok());
-    let arguments: Vec<String> = arguments.collect::<Option<_>>()?;
+    let arguments = arguments()?;
     let out_dir = *values(&arguments, "--out-dir").first()?;
     let name = *values(&arguments, "--crate-name").first()?;
     let mut options = values(&arguments, "-C").into_iter();
@@ -23,6 +35,11 @@ pub(crate) fn cache() -> Option<Cache> {
         folder: PathBuf::from(out_dir).join(format!("{name}{}.skills", suffix.unwrap_or_default())),
         compiler: compiler(&values(&arguments, "--extern"))?,
     })
+}
+
+fn arguments() -> Option<Vec<String>> {
+    let arguments = env::args_os().map(|argument| argument.into_string().ok());
+    arguments.collect()
 }
 
 fn values<'a>(arguments: &'a [String], flag: &str) -> Vec<&'a str> {
