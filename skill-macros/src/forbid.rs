@@ -20,7 +20,7 @@ pub(crate) fn applies(span: Span) -> bool {
     let mut sources = enclosing_files(span)
         .into_iter()
         .flat_map(fs::read_to_string);
-    LOWERED.into_iter().any(rustc::forbids) || sources.any(|source| is_in(&source))
+    rustc::forbids_any(&LOWERED) || sources.any(|source| is_in(&source))
 }
 
 /// The crate's root, the file of the call, and where the modules between them would be.

@@ -9,12 +9,11 @@ pub(crate) fn caps_lints() -> bool {
     env::args_os().any(|flag| flag.as_encoded_bytes().starts_with(b"--cap-lints"))
 }
 
-/// Whether a flag forbids the lint. Cargo passes a manifest's `[lints]` as flags too.
-pub(crate) fn forbids(lint: &str) -> bool {
+/// Whether a flag forbids one of the lints. Cargo passes a manifest's `[lints]` as flags too.
+pub(crate) fn forbids_any(lints: &[&str]) -> bool {
     let arguments = arguments().unwrap_or_default();
-    let joined = [format!("-F{lint}"), format!("--forbid={lint}")];
-    let is_apart = |flag| values(&arguments, flag).contains(&lint);
-    joined.iter().any(|flag| arguments.contains(flag)) || is_apart("-F") || is_apart("--forbid")
+    let forbidden = ["-F", "--forbid"].map(|flag| values(&arguments, flag));
+    forbidden.iter().flatten().any(|lint| lints.contains(lint))
 }
 
 pub(crate) fn crate_root() -> Option<PathBuf> {
@@ -42,9 +41,14 @@ fn arguments() -> Option<Vec<String>> {
     arguments.collect()
 }
 
+/// Each value of a flag, whether it is the next argument or joined on, as in `-Fa` and `--forbid=a`.
 fn values<'a>(arguments: &'a [String], flag: &str) -> Vec<&'a str> {
-    let pairs = arguments.windows(2).filter(|pair| pair[0] == flag);
-    pairs.map(|pair| pair[1].as_str()).collect()
+    let joint = if flag.starts_with("--") { "=" } else { "" };
+    let value = |(index, argument): (usize, &'a String)| match argument.strip_prefix(flag)? {
+        "" => arguments.get(index + 1).map(String::as_str),
+        joined => joined.strip_prefix(joint),
+    };
+    arguments.iter().enumerate().filter_map(value).collect()
 }
 
 /// Tells one build of the skill compiler from the next, even where a path or git dependency keeps its
@@ -58,4 +62,17 @@ fn compiler(externs: &[&str]) -> Option<String> {
         stamp.push_str(&format!("{file:?} {size} {time:?}\n"));
     }
     (!stamp.is_empty()).then_some(stamp)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::values;
+
+    #[test]
+    fn a_value_is_found_apart_from_its_flag_or_joined_to_it() {
+        let line = "rustc -F a -Fb --forbid c --forbid=d --forbidden=e -D f -F";
+        let arguments: Vec<_> = line.split(' ').map(String::from).collect();
+        assert_eq!(values(&arguments, "-F"), ["a", "b"]);
+        assert_eq!(values(&arguments, "--forbid"), ["c", "d"]);
+    }
 }
