@@ -40,6 +40,7 @@
 //! | `search` | `RuntimeBuilder::allow_search`: the `Glob` and `Grep` tools |
 //! | `mcp` | The `mcp` module, which serves skills over the Model Context Protocol |
 //! | `rig` | The `rig` module, which gives skills to an agent of rig |
+#![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(doc)]
@@ -58,7 +59,6 @@ mod limits;
 mod policy;
 mod routing;
 mod runtime;
-mod secrets;
 mod session;
 mod skills;
 mod tools;
@@ -95,5 +95,5 @@ pub use crate::tools::host::Tool;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::runtime::{Defaults, Variant};
-    pub use crate::secrets::Secrets;
+    pub use include_skill_sandbox::Secrets;
 }

@@ -106,7 +106,7 @@ async fn answer(
     }
     let images = result.images().iter().map(|image| {
         let media_type = ImageMediaType::from_mime_type(image.media_type());
-        ToolResultContent::image_base64(image.base64(), media_type, None)
+        ToolResultContent::image_base64(include_skill_model::base64_of(image), media_type, None)
     });
     let text = ToolResultContent::text(result.content());
     ToolOutput::content([text].into_iter().chain(images).collect())

@@ -12,11 +12,11 @@ use serde_json::Value;
 
 use super::Answer;
 use crate::model::ToolDefinition;
-use crate::secrets::Secrets;
 use crate::skills::files::{near, with_files};
 use crate::tools::activate::{self, ACTIVATE, Activate};
 use crate::tools::read_resource::{self, READ_RESOURCE, ReadResource};
 use crate::tools::{Failure, ToolHandler, parse};
+use include_skill_sandbox::Secrets;
 
 /// Claude Code cuts a tool's description here.
 const DESCRIPTION_BYTES: usize = 2048;
@@ -105,7 +105,9 @@ impl Tools {
         let mut blocks = vec![ContentBlock::text(page.text(&secrets)?)];
         // Of a picture that is too large, the client still gets the size and the type.
         let image = page.image(&secrets).unwrap_or_default();
-        blocks.extend(image.map(|image| ContentBlock::image(image.base64(), image.media_type())));
+        blocks.extend(image.map(|image| {
+            ContentBlock::image(include_skill_model::base64_of(&image), image.media_type())
+        }));
         Ok(blocks)
     }
 

@@ -40,7 +40,7 @@ pub(super) async fn first_request(run: &mut Run<'_>, task: &Task) -> Result<Requ
         &*run.conversation
     };
     let mut request = run.terms.request(run.config, conversation, None);
-    *request.messages_mut() = (conversation.messages.iter().cloned())
+    *include_skill_model::messages_mut(&mut request) = (conversation.messages.iter().cloned())
         .chain(task.images.iter().cloned().map(Message::Image))
         .chain([opening])
         .collect();

@@ -176,7 +176,7 @@ fn find(run: &Run<'_>, name: &str, typed: Option<&TypedResult>) -> Result<AnyToo
 async fn approve(run: &Run<'_>, call: ToolCall, asked: Option<String>) -> Result<(), String> {
     match (&run.config.settings.approver, asked) {
         (Some(approver), asked) => {
-            let outcome = approver(call.with_ask_reason(asked)).await;
+            let outcome = approver(include_skill_model::with_ask_reason(call, asked)).await;
             outcome.map_err(|why| format!("refused by the host: {why}"))
         }
         (None, Some(reason)) => Err(format!(

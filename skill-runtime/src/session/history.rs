@@ -119,7 +119,7 @@ impl Session {
         };
         let mut dropped = 0;
         for result in results.skip(keep).filter(is_long) {
-            result.replace_output(DROPPED);
+            include_skill_model::replace_output(result, DROPPED);
             dropped += 1;
         }
         dropped

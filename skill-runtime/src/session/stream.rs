@@ -12,8 +12,8 @@ use super::Reply;
 use crate::error::Error;
 use crate::event::{Event, Piece, Reporter};
 use crate::model::{Model, ModelError, Request, Response};
-use crate::secrets::Secrets;
 use crate::tools::BoxFuture;
+use include_skill_sandbox::Secrets;
 
 /// What a [`ReplyStream`] gives, in the order in which it happened.
 #[derive(Clone, Debug)]

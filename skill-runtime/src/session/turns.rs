@@ -151,14 +151,17 @@ struct HistoryLoan<'a> {
 
 impl<'a> HistoryLoan<'a> {
     fn new(mut request: Request, history: &'a mut Vec<Message>) -> Self {
-        std::mem::swap(request.messages_mut(), history);
+        std::mem::swap(include_skill_model::messages_mut(&mut request), history);
         Self { request, history }
     }
 }
 
 impl Drop for HistoryLoan<'_> {
     fn drop(&mut self) {
-        std::mem::swap(self.request.messages_mut(), self.history);
+        std::mem::swap(
+            include_skill_model::messages_mut(&mut self.request),
+            self.history,
+        );
     }
 }
 
@@ -211,7 +214,7 @@ fn check_finished(reason: StopReason, text: &str) -> Result<(), Error> {
                            `RuntimeBuilder::max_tokens` or ask for less";
             Err(Error::new(ErrorKind::Truncated, message))
         }
-        StopReason::Refused => {
+        _ => {
             let message = format!("the model refused to answer. {text}");
             Err(Error::new(ErrorKind::Refused, message.trim_end()))
         }

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::{Access, Context, Failure, ToolHandler, ToolOutput};
 use crate::model::ToolDefinition;
 use crate::policy::FileRule;
-use crate::secrets::Secrets;
 use crate::skills::VisibleSkills;
 use crate::workspace::files;
+use include_skill_sandbox::Secrets;
 
 pub(crate) struct Edit;
 

@@ -10,9 +10,9 @@ use serde_json::Value;
 use crate::limits::{boundary, clip};
 use crate::model::{Image, ImageError};
 use crate::process::Output;
-use crate::secrets::Secrets;
 use crate::skills::Activation;
 use crate::workspace::Workspace;
+use include_skill_sandbox::Secrets;
 
 /// The most bytes in one page of a file.
 const PAGE: usize = 32 * 1024;

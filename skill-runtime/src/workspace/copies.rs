@@ -7,8 +7,8 @@ use std::{fs, io};
 use include_skill_core::Skill;
 
 use super::temporary::link;
-use crate::process::PrivateFolder;
 use crate::skills::{script, siblings};
+use include_skill_sandbox::PrivateFolder;
 
 /// A private temporary folder of skills, removed on drop.
 #[derive(Default)]

@@ -22,8 +22,8 @@ use self::temporary::Temporary;
 use crate::error::{Error, ErrorKind};
 use crate::limits::{self, Limits};
 use crate::process::{Executor, LocalExecutor, Scratch};
-use crate::secrets::Secrets;
 use crate::skills::{Entry, Source, VisibleSkills};
+use include_skill_sandbox::Secrets;
 
 /// What the workspaces of one runtime have in common.
 #[derive(Clone)]

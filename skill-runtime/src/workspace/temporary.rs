@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::process::PrivateFolder;
+use include_skill_sandbox::PrivateFolder;
 
 pub(super) struct Temporary {
     pub(super) folder: PrivateFolder,

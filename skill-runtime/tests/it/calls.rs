@@ -7,7 +7,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Command, ErrorKind, Limits, Runtime, Tool};
 use serde_json::json;
 
-use crate::rig::{Rig, activate, assert_all_answered, done, skill};
+use crate::harness::{Rig, activate, assert_all_answered, done, skill};
 
 #[tokio::test]
 async fn a_value_a_call_a_name_and_a_slash_send_the_same_request() {

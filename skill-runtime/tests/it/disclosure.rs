@@ -5,7 +5,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Runtime, Skill, Tool};
 use serde_json::json;
 
-use crate::rig::{Rig, activate, done, script, skill, skill_with};
+use crate::harness::{Rig, activate, done, script, skill, skill_with};
 
 fn guide() -> Skill {
     skill_with(

@@ -6,7 +6,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Discovery, ErrorKind, Runtime, Shell, Skill};
 use serde_json::json;
 
-use crate::rig::{Rig, activate, bash, done, script, skill, skill_with};
+use crate::harness::{Rig, activate, bash, done, script, skill, skill_with};
 
 #[test]
 fn precedence_is_reported_and_a_bad_skill_hides_no_other() {

@@ -10,7 +10,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Command, Runtime, RuntimeBuilder};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, done, skill};
+use crate::harness::{Rig, done, skill};
 
 /// A `workspace` with some files, beside a folder `outside`.
 struct Site(tempfile::TempDir);

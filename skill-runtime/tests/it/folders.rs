@@ -8,8 +8,8 @@ use include_skill_runtime::testing::{ScriptedModel, Turn};
 use include_skill_runtime::{Limits, Runtime, Shell};
 use serde_json::json;
 
-use crate::rig::{Rig, bash, done, script, skill, skill_with};
-use crate::sandbox::lacks_namespaces;
+use crate::harness::{Rig, bash, done, script, skill, skill_with};
+use crate::skip::lacks_namespaces;
 
 /// A model that runs the first line of its instructions.
 fn obedient() -> ScriptedModel {

@@ -8,7 +8,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Discovery, ErrorKind, Limits, Runtime, RuntimeBuilder};
 use serde_json::json;
 
-use crate::rig::{Rig, activate, assert_all_answered, done, skill};
+use crate::harness::{Rig, activate, assert_all_answered, done, skill};
 
 fn builder() -> RuntimeBuilder {
     Runtime::builder().role("critique", "test/critic").skills([

@@ -5,7 +5,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{ErrorKind, Runtime, RuntimeBuilder, Session, Tool};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, activate, assert_all_answered, done, skill};
+use crate::harness::{Rig, activate, assert_all_answered, done, skill};
 
 fn texts(session: &Session) -> Vec<&str> {
     session.transcript().iter().map(Message::text).collect()

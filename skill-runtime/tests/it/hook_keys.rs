@@ -7,7 +7,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Command, ErrorKind, Resource, Runtime, Skill};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, bash, done};
+use crate::harness::{Rig, bash, done};
 
 /// Loaded leniently, as discovery would.
 fn with_handler(event: &str, handler: &Value) -> Skill {

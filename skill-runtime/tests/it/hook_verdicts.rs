@@ -7,8 +7,8 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{ErrorKind, Limits, Runtime};
 use serde_json::json;
 
+use crate::harness::{Rig, activate, assert_all_answered, bash, done, skill};
 use crate::hooks::{auto, guarded, hooks, made, prints};
-use crate::rig::{Rig, activate, assert_all_answered, bash, done, skill};
 
 fn stop() -> String {
     prints(json!({ "continue": false, "stopReason": "enough" }))

@@ -9,7 +9,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{ErrorKind, Runtime, Tool, ToolContext};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, done, skill};
+use crate::harness::{Rig, done, skill};
 
 #[tokio::test]
 async fn each_session_and_its_forks_give_a_tool_their_own_context() {

@@ -6,7 +6,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Runtime, Skill, Tool};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, done, skill};
+use crate::harness::{Rig, done, skill};
 
 const GIF: &[u8] = b"GIF89a\x01\0\x01\0\0\0\0;";
 

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may name only those before it.
-const LAYERS: [&str; 16] = [
-    "secrets",
+const LAYERS: [&str; 15] = [
     "limits",
     "model",
     "process",

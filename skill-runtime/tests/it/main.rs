@@ -6,16 +6,14 @@ mod discovery;
 mod file_tools;
 mod folders;
 mod forks;
+mod harness;
 mod history;
 mod host_tools;
 mod images;
 mod layout;
 mod mcp;
-mod providers;
 mod results;
-mod rig;
 mod routing;
-mod sandbox;
 mod streaming;
 
 // These run processes, which only Linux confines.
@@ -31,6 +29,9 @@ mod saved;
 mod scope;
 #[cfg(target_os = "linux")]
 mod shell;
+#[cfg(target_os = "linux")]
+#[path = "../../../skill-sandbox/tests/it/skip.rs"]
+mod skip;
 #[cfg(target_os = "linux")]
 mod splitter;
 mod task;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, assert_all_answered};
+use crate::harness::{Rig, assert_all_answered};
 
 #[derive(Debug, Deserialize, JsonSchema, PartialEq)]
 struct Verdict {

@@ -3,7 +3,7 @@
 use include_skill_runtime::testing::ScriptedModel;
 use include_skill_runtime::{RouteLevel, Router, Runtime};
 
-use crate::rig::{Rig, activate, done, skill};
+use crate::harness::{Rig, activate, done, skill};
 
 fn router() -> Router {
     let roles = ["fast", "coding", "reasoning", "critique", "general"];

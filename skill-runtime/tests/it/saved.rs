@@ -5,7 +5,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Command, Discovery, ErrorKind, Runtime, RuntimeBuilder, Skill};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, activate, bash, done, skill, skill_with};
+use crate::harness::{Rig, activate, bash, done, skill, skill_with};
 
 const DENY: &str = "echo not today >&2; exit 2";
 

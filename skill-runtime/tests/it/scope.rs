@@ -4,7 +4,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Command, Runtime, RuntimeBuilder};
 use serde_json::json;
 
-use crate::rig::{Rig, activate, bash, done, script, skill, skill_with};
+use crate::harness::{Rig, activate, bash, done, script, skill, skill_with};
 
 fn builder() -> RuntimeBuilder {
     Runtime::builder().allow_bash().allow_read()

@@ -4,7 +4,7 @@ use std::fs;
 
 use include_skill_runtime::{Error, ErrorKind, Runtime, Shell};
 
-use crate::rig::{Rig, skill_with};
+use crate::harness::{Rig, skill_with};
 
 /// The rendered prompt, and how many files rendering made.
 async fn render(mode: Shell, body: &str, text: &str) -> (Result<String, Error>, usize) {

@@ -10,7 +10,7 @@ use include_skill_runtime::{
 };
 use serde_json::{Value, json};
 
-use crate::rig::{activate, assert_all_answered, skill};
+use crate::harness::{activate, assert_all_answered, skill};
 
 /// Gives a scripted model's text in pieces of this many characters, and waits after each.
 struct Typist(ScriptedModel, usize);

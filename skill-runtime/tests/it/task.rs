@@ -4,7 +4,7 @@ use include_skill_runtime::testing::{ScriptedModel, Turn};
 use include_skill_runtime::{ErrorKind, Limits, Runtime};
 use serde_json::json;
 
-use crate::rig::{Rig, done, skill};
+use crate::harness::{Rig, done, skill};
 
 fn task(prompt: &str) -> Turn {
     Turn::call("Task", json!({ "description": "Help", "prompt": prompt }))

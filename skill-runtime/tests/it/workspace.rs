@@ -9,7 +9,8 @@ use include_skill_runtime::testing::{ScriptedModel, Turn};
 use include_skill_runtime::{Command, Discovery, Limits, Runtime, Skill};
 use serde_json::json;
 
-use crate::rig::{Rig, bash, done, lacks, script, skill, skill_with};
+use crate::harness::{Rig, bash, done, script, skill, skill_with};
+use crate::skip::lacks;
 
 fn read(path: impl serde::Serialize) -> Turn {
     Turn::call("Read", json!({ "file_path": path }))

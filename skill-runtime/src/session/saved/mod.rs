@@ -10,8 +10,8 @@ use super::Session;
 use crate::error::Error;
 use crate::model::Message;
 use crate::policy::hooks::Loaded;
-use crate::secrets::edit_strings;
 use crate::skills::{self, Entry};
+use include_skill_sandbox::edit_strings;
 
 impl Session {
     /// The size of the largest saved session, 128 MiB.
@@ -59,7 +59,7 @@ impl Session {
             edit_message(&mut message, &mask);
             // Masking would spoil a signature, and the turn is whole without it.
             if let (true, Message::Assistant(turn)) = (message != unmasked, &mut message) {
-                turn.forget_state();
+                include_skill_model::forget_state(turn);
             }
             message
         });
@@ -130,7 +130,7 @@ fn replace_all(text: &str, pairs: &[(String, String)]) -> String {
 
 /// Applies `edit` to what a user, a model or a tool wrote in the message.
 fn edit_message(message: &mut Message, edit: &dyn Fn(&str) -> String) {
-    let (texts, values) = message.written_mut();
+    let (texts, values) = include_skill_model::written_mut(message);
     texts.into_iter().for_each(|text| *text = edit(text));
     values
         .into_iter()

@@ -1,0 +1,3 @@
+//! Integration tests of the providers.
+
+mod providers;

@@ -1,0 +1,5 @@
+//! Integration tests of the sandbox, which only Linux has.
+#![cfg(target_os = "linux")]
+
+mod sandbox;
+mod skip;
