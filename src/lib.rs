@@ -44,6 +44,7 @@
 //! | `load` | `Skill::load`, `Skill::from_files`, `SkillSet::load` and `Loader`: the same checks at run time |
 //! | `include_dir` | A checked [`SkillSet`] from an `include_dir::Dir` |
 //! | `install` | The `install` module, which copies skills to where coding agents find them |
+//! | `subcommand` | `install::SkillsCommand`, a ready `mytool skills` subcommand for clap. It links no compiler |
 //! | `pack` | The `pack` module, which makes uploads, a folder to host, or a plugin |
 //! | `clap` | `verify::commands`, which checks skills against your command line, and `install::SkillsCommand`, a ready `mytool skills` subcommand |
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -83,7 +84,7 @@ pub mod __private {
     pub use crate::disk::resolved;
 
     /// What the `include-skill` command shares with `SkillsCommand`.
-    #[cfg(feature = "clap")]
+    #[cfg(feature = "subcommand")]
     pub mod command {
         pub use crate::install::command::destination::Destination;
         pub use crate::install::command::steps::*;

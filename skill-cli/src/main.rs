@@ -1,5 +1,7 @@
 //! The `include-skill` command.
 
+#[cfg(not(all(feature = "run", feature = "serve")))]
+mod absent;
 mod check;
 mod explain;
 mod inspect;
@@ -9,14 +11,22 @@ mod options;
 mod pack;
 mod package;
 mod publishing;
+#[cfg(feature = "run")]
 mod run;
+#[cfg(feature = "serve")]
 mod serve;
+#[cfg(feature = "run")]
 mod signals;
 mod terminal;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+
+#[cfg(not(feature = "run"))]
+use self::absent::run;
+#[cfg(not(feature = "serve"))]
+use self::absent::serve;
 
 /// Check, inspect, install, run and serve Agent Skills.
 #[derive(Parser)]
@@ -84,6 +94,7 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
 }
 
 #[test]
+#[cfg(all(feature = "run", feature = "serve"))]
 fn our_skill_matches_this_command() {
     let skill = include_skill::include_skill!("../skills/skills-assist");
     include_skill::verify::commands(skill, Command::command()).unwrap();

@@ -8,7 +8,14 @@ use anstyle::{AnsiColor, Style};
 use include_skill::Diagnostic;
 use include_skill_core::__private::{Abridged, printable};
 
+#[cfg(feature = "run")]
 use crate::signals::interruptible;
+
+/// Only a run watches for signals.
+#[cfg(not(feature = "run"))]
+fn interruptible(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    write()
+}
 
 /// Prints a result. When the reader has gone, as `head` does, the command goes on to its exit code.
 pub(crate) fn print(text: &str) -> io::Result<()> {
@@ -16,6 +23,7 @@ pub(crate) fn print(text: &str) -> io::Result<()> {
 }
 
 /// Prints a part of a result at once, with no line break after it.
+#[cfg(feature = "run")]
 pub(crate) fn print_piece(text: &str) -> io::Result<()> {
     write(lines(text))
 }

@@ -19,7 +19,7 @@ macro_rules! agents {
         /// # Ok::<(), include_skill::Error>(())
         /// ```
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "clap", derive(clap::ValueEnum), value(rename_all = "lower"))]
+        #[cfg_attr(feature = "subcommand", derive(clap::ValueEnum), value(rename_all = "lower"))]
         #[non_exhaustive]
         pub enum Agent {
             $($(#[$attribute])* $agent,)*
@@ -45,15 +45,15 @@ agents! {
     /// `.amplifier/skills`
     Amplifier = AMPLIFIER,
     /// `.claude/skills`, for Claude Code
-    #[cfg_attr(feature = "clap", value(alias = "claude-code"))]
+    #[cfg_attr(feature = "subcommand", value(alias = "claude-code"))]
     Claude = CLAUDE,
     /// `.agents/skills`
     Codex = CODEX,
     /// `.github/skills`, or `~/.copilot/skills`
-    #[cfg_attr(feature = "clap", value(alias = "github-copilot"))]
+    #[cfg_attr(feature = "subcommand", value(alias = "github-copilot"))]
     Copilot = COPILOT,
     /// `.gemini/skills`, for Gemini CLI
-    #[cfg_attr(feature = "clap", value(alias = "gemini-cli"))]
+    #[cfg_attr(feature = "subcommand", value(alias = "gemini-cli"))]
     Gemini = GEMINI,
     /// `.opencode/skills`, or `~/.config/opencode/skills`
     OpenCode = OPENCODE,

@@ -16,7 +16,7 @@
 //! ```
 
 mod agent;
-#[cfg(feature = "clap")]
+#[cfg(feature = "subcommand")]
 pub(crate) mod command;
 mod contents;
 mod installer;
@@ -30,7 +30,7 @@ mod transaction;
 mod upkeep;
 
 pub use self::agent::Agent;
-#[cfg(feature = "clap")]
+#[cfg(feature = "subcommand")]
 pub use self::command::{
     InstallCommand, ListCommand, ShowCommand, SkillsCommand, SkillsSubcommand, StatusCommand,
     UninstallCommand,
@@ -45,7 +45,7 @@ pub use self::upkeep::outdated;
 #[derive(Clone, Copy, Debug)]
 enum Caller {
     Program,
-    #[cfg(feature = "clap")]
+    #[cfg(feature = "subcommand")]
     CommandLine,
 }
 
@@ -53,7 +53,7 @@ impl Caller {
     fn force(self) -> &'static str {
         match self {
             Self::Program => "`Installer::force`",
-            #[cfg(feature = "clap")]
+            #[cfg(feature = "subcommand")]
             Self::CommandLine => "`--force`",
         }
     }
@@ -61,7 +61,7 @@ impl Caller {
     fn folder(self) -> &'static str {
         match self {
             Self::Program => "`Installer::new`",
-            #[cfg(feature = "clap")]
+            #[cfg(feature = "subcommand")]
             Self::CommandLine => "`--to`",
         }
     }

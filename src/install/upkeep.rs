@@ -54,7 +54,7 @@ pub(super) type IsDropped<'a> = &'a dyn Fn(&str, &Record) -> bool;
 /// The copy of a skill that its source no longer has.
 pub(super) struct Leftover {
     pub(super) name: String,
-    #[cfg_attr(not(feature = "clap"), expect(dead_code))]
+    #[cfg_attr(not(feature = "subcommand"), expect(dead_code))]
     pub(super) is_edited: bool,
     pub(super) was_removed: bool,
 }

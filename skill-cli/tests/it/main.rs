@@ -3,16 +3,21 @@
 mod authoring;
 mod checking;
 mod command;
+#[cfg(feature = "run")]
 mod conversation;
+#[cfg(feature = "run")]
 mod eval;
 mod installing;
+#[cfg(feature = "run")]
 mod own_skills;
 mod packing;
-#[cfg(target_os = "linux")]
+#[cfg(all(feature = "run", target_os = "linux"))]
 mod powers;
 mod publishing;
+#[cfg(feature = "run")]
 mod run;
+#[cfg(feature = "serve")]
 mod serve;
-#[cfg(target_os = "linux")]
+#[cfg(all(feature = "run", target_os = "linux"))]
 mod signals;
 mod updating;

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::command::Project;
 use crate::installing::{drinks, manifest, skill};
+#[cfg(feature = "run")]
 use crate::run::{Server, says};
 
 impl Project {
@@ -115,6 +116,7 @@ fn variables_move_the_folders_of_the_agents_that_read_them() {
 
 #[test]
 #[cfg(unix)]
+#[cfg(feature = "run")]
 fn discovery_finds_a_copy_under_the_variable_that_placed_it() {
     for (variable, agent) in [
         ("CLAUDE_CONFIG_DIR", "claude"),
