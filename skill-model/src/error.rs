@@ -25,11 +25,23 @@ pub struct ModelError {
     message: String,
     status: Option<u16>,
     is_outage: bool,
+    setting: Option<Setting>,
     source: Option<Arc<Source>>,
 }
 
 /// A source is only ever read, so it does not cost the error its unwind safety.
 type Source = AssertUnwindSafe<Box<dyn Error + Send + Sync>>;
+
+/// A setting of `Providers` that an error is about. A command line has its own name for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// `Providers::api_key`.
+    ApiKey,
+    /// `Providers::base_url`.
+    BaseUrl,
+    /// `Providers::context_size`.
+    ContextSize,
+}
 
 /// The class of a [`ModelError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +73,7 @@ impl ModelError {
             message: message.into(),
             status: None,
             is_outage: false,
+            setting: None,
             source: None,
         }
     }
@@ -95,6 +108,11 @@ impl ModelError {
     }
 
     #[cfg(feature = "providers")]
+    pub(crate) fn about(self, setting: Option<Setting>) -> Self {
+        Self { setting, ..self }
+    }
+
+    #[cfg(feature = "providers")]
     pub(crate) fn into_outage(self) -> Self {
         Self {
             is_outage: true,
@@ -113,7 +131,14 @@ impl Eq for ModelError {}
 
 impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.message)?;
+        let method = match self.setting {
+            None => return Ok(()),
+            Some(Setting::ApiKey) => "api_key",
+            Some(Setting::BaseUrl) => "base_url",
+            Some(Setting::ContextSize) => "context_size",
+        };
+        write!(f, "; see `Providers::{method}`")
     }
 }
 
@@ -127,4 +152,9 @@ impl Error for ModelError {
 /// have, since local servers answer a garbled tool call with it.
 pub fn is_outage(error: &ModelError) -> bool {
     error.is_outage
+}
+
+/// The error's message without the setting that it names, and that setting.
+pub fn setting_of(error: &ModelError) -> (&str, Option<Setting>) {
+    (&error.message, error.setting)
 }

@@ -16,7 +16,7 @@ mod response;
 use std::pin::Pin;
 use std::sync::Arc;
 
-pub use error::{ModelError, ModelErrorKind, is_outage};
+pub use error::{ModelError, ModelErrorKind, Setting, is_outage, setting_of};
 pub use image::{Image, ImageError, base64_of};
 pub use message::{Message, ToolCall, ToolResult, replace_output, with_ask_reason, written_mut};
 #[cfg(feature = "providers")]
@@ -96,6 +96,11 @@ pub trait Model: Send + Sync + 'static {
         let _ = provider;
         false
     }
+
+    /// The keys that it sends to providers. The runtime masks them in events and saved sessions.
+    fn keys(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 impl<M: Model + ?Sized> Model for Arc<M> {
@@ -109,6 +114,10 @@ impl<M: Model + ?Sized> Model for Arc<M> {
 
     fn is_configured(&self, provider: &str) -> bool {
         (**self).is_configured(provider)
+    }
+
+    fn keys(&self) -> Vec<String> {
+        (**self).keys()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 
+use crate::hint::Hint;
 use crate::model::{Message, ModelError, ModelErrorKind, Usage};
 
 /// Why a runtime could not be built, or a call gave no reply. The session stays usable.
@@ -29,6 +30,7 @@ use crate::model::{Message, ModelError, ModelErrorKind, Usage};
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    hint: Option<Box<Hint>>,
     /// It is only ever read, so it does not cost the error its unwind safety.
     source: Option<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>,
     transcript: Vec<Message>,
@@ -77,6 +79,7 @@ impl Error {
         Self {
             kind,
             message,
+            hint: None,
             source: None,
             transcript: Vec::new(),
             usage: Usage::default(),
@@ -112,6 +115,11 @@ impl Error {
         }
     }
 
+    pub(crate) fn with_hint(mut self, hint: impl Into<Option<Hint>>) -> Self {
+        self.hint = hint.into().map(Box::new);
+        self
+    }
+
     pub(crate) fn configuration(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Configuration, message)
     }
@@ -119,6 +127,16 @@ impl Error {
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// The message without its [hint](Self::hint).
+    pub fn problem(&self) -> &str {
+        &self.message
+    }
+
+    /// What the host could change, if the error has such a way out. The message ends with it.
+    pub fn hint(&self) -> Option<&Hint> {
+        self.hint.as_deref()
     }
 
     /// The conversation when the call ended; for a fork, the child's.
@@ -134,20 +152,24 @@ impl Error {
 
 impl From<ModelError> for Error {
     fn from(error: ModelError) -> Self {
-        Self::wrap(ErrorKind::Model(error.kind()), error)
+        let (problem, setting) = include_skill_model::setting_of(&error);
+        let message = problem.to_owned();
+        let wrapped = Self::wrap(ErrorKind::Model(error.kind()), error);
+        Self { message, ..wrapped }.with_hint(setting.map(Hint::of_setting))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
     }
 }
 
 // `unwrap` and `main` print this form, which a whole transcript would drown.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {}", self.kind, self.message)
+        write!(f, "{:?}: {self}", self.kind)
     }
 }
 

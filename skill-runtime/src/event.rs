@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use include_skill_sandbox::{Secrets, edit_strings};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
+use crate::hint::Hint;
 use crate::routing::Route;
 
 /// Something that happened in a session. It serializes as one flat object with an `"event"` name.
@@ -180,6 +182,15 @@ pub enum EventKind {
         /// The error's message.
         error: String,
     },
+    /// `power:missing`: something failed for want of what the host could grant.
+    #[serde(rename = "power:missing")]
+    #[non_exhaustive]
+    PowerMissing {
+        /// What failed.
+        problem: String,
+        /// What would let it work.
+        hint: Hint,
+    },
     /// `warning`: something was skipped or has no effect.
     #[serde(rename = "warning")]
     #[non_exhaustive]
@@ -187,6 +198,32 @@ pub enum EventKind {
         /// What, and why.
         message: String,
     },
+}
+
+impl EventKind {
+    /// Masks all that a user, a model or a process may have written.
+    fn mask(&mut self, secrets: &Secrets) {
+        let mask = |text: &str| secrets.mask(text).into_owned();
+        let texts = match self {
+            Self::ToolCalled { tool, input, .. } => {
+                edit_strings(input, &mask);
+                vec![tool]
+            }
+            Self::ToolFinished { tool, output, .. } => vec![tool, output],
+            Self::HookFinished { blocked, asked, .. } => blocked.iter_mut().chain(asked).collect(),
+            Self::ForkFinished { error, .. } => Vec::from_iter(error),
+            Self::PowerMissing {
+                problem,
+                hint: Hint::Tool(name) | Hint::Readable(name) | Hint::Writable(name),
+            } => vec![problem, name],
+            Self::ModelResponse { text, .. }
+            | Self::CallFailed { error: text }
+            | Self::PowerMissing { problem: text, .. }
+            | Self::Warning { message: text } => vec![text],
+            _ => Vec::new(),
+        };
+        texts.into_iter().for_each(|text| *text = mask(text));
+    }
 }
 
 pub(crate) type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
@@ -201,6 +238,8 @@ pub(crate) enum Piece {
 #[derive(Clone)]
 pub(crate) struct Reporter {
     pub(crate) observer: Option<Observer>,
+    /// Events are often logged, so they pass the masker for what is stored.
+    pub(crate) secrets: Arc<Secrets>,
     pub(crate) session: String,
     pub(crate) fork: Option<String>,
     /// To the latest streamed call. It closes when that stream is dropped.
@@ -208,7 +247,8 @@ pub(crate) struct Reporter {
 }
 
 impl Reporter {
-    pub(crate) fn emit(&self, kind: EventKind) {
+    pub(crate) fn emit(&self, mut kind: EventKind) {
+        kind.mask(&self.secrets);
         let since_epoch = SystemTime::now()
             .duration_since(UNIX_EPOCH)
             .unwrap_or_default();
@@ -221,6 +261,9 @@ impl Reporter {
         let (session, fork) = (event.session(), event.fork());
         match &event.kind {
             EventKind::Warning { message } => tracing::warn!(session, fork, warning = ?message),
+            EventKind::PowerMissing { problem, hint } => {
+                tracing::warn!(session, fork, warning = ?problem, %hint);
+            }
             kind => tracing::debug!(session, fork, event = ?kind),
         }
         if let Some(observer) = &self.observer {
@@ -250,6 +293,10 @@ impl Reporter {
 
     pub(crate) fn warn(&self, message: String) {
         self.emit(EventKind::Warning { message });
+    }
+
+    pub(crate) fn lacks(&self, problem: String, hint: Hint) {
+        self.emit(EventKind::PowerMissing { problem, hint });
     }
 
     /// The reporter of a fork that starts here.

@@ -55,6 +55,7 @@ pub mod testing;
 
 mod error;
 mod event;
+mod hint;
 mod limits;
 mod policy;
 mod routing;
@@ -80,6 +81,7 @@ pub use serde_json;
 
 pub use crate::error::{Error, ErrorKind};
 pub use crate::event::{Event, EventKind};
+pub use crate::hint::Hint;
 pub use crate::limits::Limits;
 pub use crate::routing::{Route, RouteLevel, Router};
 pub use crate::runtime::{Runtime, RuntimeBuilder};

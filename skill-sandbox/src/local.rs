@@ -130,10 +130,7 @@ impl Executor for LocalExecutor {
             return Ok(());
         }
         sandbox::check().map_err(|reason| {
-            let message = format!(
-                "processes cannot be confined here: {reason}; to run them unconfined, \
-                 use `LocalExecutor::unconfined()`"
-            );
+            let message = format!("processes cannot be confined here: {reason}");
             ProcessError::new(ProcessErrorKind::NoSandbox, message)
         })
     }

@@ -137,7 +137,7 @@ impl std::panic::RefUnwindSafe for ProcessError {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProcessErrorKind {
-    /// This system cannot confine the process as asked, and the host has not opted out.
+    /// This system cannot confine the process as asked. `LocalExecutor::unconfined` opts out.
     NoSandbox,
     /// The program does not exist.
     NotFound,

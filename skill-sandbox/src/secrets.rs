@@ -1,13 +1,20 @@
-//! Hides secrets in text. Processes, tools and hooks all use this one masker.
+//! Hides secrets in text. Processes, tools, hooks and all that is stored use this one masker.
 
 use std::borrow::Cow;
-use std::io;
 use std::ops::Range;
+use std::{env, io};
 
 use aho_corasick::AhoCorasick;
+use include_skill_core::__private::without_credentials;
 use serde_json::Value;
 
 const MASK: &[u8] = b"***";
+
+/// How the names of the environment's keys end.
+const KEY_VARIABLES: [&str; 4] = ["_API_KEY", "_ACCESS_KEY", "_SECRET", "_TOKEN"];
+
+/// A shorter key is a stand-in, such as the `none` that a local server is given.
+const SHORTEST_KEY: usize = 8;
 
 /// The texts to hide.
 #[derive(Clone, Default)]
@@ -15,6 +22,8 @@ pub struct Secrets {
     texts: Vec<String>,
     /// `None` while there is nothing to hide.
     searcher: Option<AhoCorasick>,
+    /// Whether it also hides what only has the shape of a credential.
+    knows_patterns: bool,
 }
 
 impl Secrets {
@@ -22,6 +31,26 @@ impl Secrets {
     pub fn new(secrets: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<Self> {
         let mut all = Self::default();
         all.add(secrets).map(|()| all)
+    }
+
+    /// The masker for what is stored. It hides the keys in this process's environment, the `keys`
+    /// given, and all that the lint `embedded_secret` would report.
+    pub fn for_storage(keys: impl IntoIterator<Item = String>) -> io::Result<Self> {
+        let of_environment = env::vars_os().filter_map(|(name, value)| {
+            let name = name.into_string().ok()?;
+            let is_key = KEY_VARIABLES.iter().any(|end| name.ends_with(end));
+            value.into_string().ok().filter(|_| is_key)
+        });
+        let keys = keys.into_iter().chain(of_environment);
+        Ok(Self {
+            knows_patterns: true,
+            ..Self::new(keys.filter(|key| key.trim().len() >= SHORTEST_KEY))?
+        })
+    }
+
+    /// Where the secrets are in `text`, in order and with no overlap.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        self.spans(text.as_bytes(), false)
     }
 
     /// Adds texts to hide. It fails only if they are too large to search for.
@@ -92,13 +121,18 @@ impl Secrets {
         let searchers = self.searcher.iter();
         let whole = searchers.flat_map(|searcher| searcher.find_overlapping_iter(bytes));
         let partial = unfinished.then(|| self.unfinished_span(bytes)).flatten();
-        let mut spans: Vec<Range<usize>> = Vec::new();
-        for mut span in whole.map(|found| found.range()).chain(partial) {
-            while let Some(earlier) = spans.pop_if(|earlier| earlier.end > span.start) {
-                span.start = span.start.min(earlier.start);
+        let text = self.knows_patterns.then(|| str::from_utf8(bytes).ok());
+        let shaped = text.flatten().into_iter().flat_map(credentials);
+        let whole = whole.map(|found| found.range());
+        let mut spans: Vec<_> = whole.chain(partial).chain(shaped).collect();
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|later, earlier| {
+            let overlaps = later.start < earlier.end;
+            if overlaps {
+                earlier.end = earlier.end.max(later.end);
             }
-            spans.push(span);
-        }
+            overlaps
+        });
         spans
     }
 
@@ -112,6 +146,22 @@ impl Secrets {
         let length = self.texts.iter().filter_map(started).max()?;
         Some(bytes.len() - length..bytes.len())
     }
+}
+
+/// The secret parts of the tokens and private keys in `text`.
+fn credentials(text: &str) -> Vec<Range<usize>> {
+    let Cow::Owned(starred) = without_credentials(text) else {
+        return Vec::new();
+    };
+    let pairs = text.bytes().zip(starred.bytes()).enumerate();
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (at, _) in pairs.filter(|(_, (was, is))| was != is) {
+        match spans.last_mut() {
+            Some(span) if span.end == at => span.end += 1,
+            _ => spans.push(at..at + 1),
+        }
+    }
+    spans
 }
 
 /// Applies `edit` to each string in a JSON value, keys included.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::protocols::Protocol;
 use super::target::Target;
-use crate::{ModelError, ModelErrorKind};
+use crate::{ModelError, ModelErrorKind, Setting};
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 
@@ -214,6 +214,7 @@ impl Failure {
         if retries > 0 {
             message += &format!(" (tried {} times)", u64::from(retries) + 1);
         }
+        let mut setting = None;
         match (
             self.kind,
             self.retry_after,
@@ -223,17 +224,19 @@ impl Failure {
                 message += &format!("; check the key ({variable})")
             }
             (ModelErrorKind::Authentication, ..) => {
-                message += "; check the key (`Providers::api_key`)"
+                message += "; check the key";
+                setting = Some(Setting::ApiKey);
             }
             (ModelErrorKind::ContextOverflow, ..) if target.protocol == Protocol::Ollama => {
-                message += "; `Providers::context_size` asks for a larger context";
+                message += "; ask for a larger context";
+                setting = Some(Setting::ContextSize);
             }
             (ModelErrorKind::RateLimited | ModelErrorKind::Unavailable, Some(wait), _) => {
                 message += &format!("; try again in {} s", wait.as_secs());
             }
             _ => {}
         }
-        let error = ModelError::new(self.kind, message);
+        let error = ModelError::new(self.kind, message).about(setting);
         let error = match self.status {
             Some(status) => error.with_status(status),
             None => error.into_outage(),

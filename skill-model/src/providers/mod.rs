@@ -174,6 +174,12 @@ impl Model for Providers {
         let account = self.accounts.get(target::canonical(provider));
         account.is_some_and(|account| account.key.is_some() || account.base_url.is_some())
     }
+
+    /// The keys that were given here. The runtime finds those of the environment by itself.
+    fn keys(&self) -> Vec<String> {
+        let accounts = self.accounts.values();
+        accounts.filter_map(|account| account.key.clone()).collect()
+    }
 }
 
 impl fmt::Debug for Providers {

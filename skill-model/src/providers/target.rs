@@ -10,7 +10,7 @@ use reqwest::Url;
 
 use super::failure::Failure;
 use super::protocols::Protocol;
-use crate::{ModelError, ModelErrorKind};
+use crate::{ModelError, ModelErrorKind, Setting};
 
 /// genai speaks Cohere's own protocol without tools. This is Cohere's Chat Completions.
 const COHERE: &str = "https://api.cohere.ai/compatibility/v1/";
@@ -48,29 +48,33 @@ impl<'a> Target<'a> {
         model: &'a str,
         accounts: &BTreeMap<String, Account>,
     ) -> Result<Self, ModelError> {
-        Self::parse(model, accounts).map_err(|problem| {
+        let unusable = |problem: &str, setting| {
             let message = format!("cannot use the model `{}`: {problem}", model.escape_debug());
-            ModelError::new(ModelErrorKind::Configuration, message)
-        })
-    }
-
-    fn parse(model: &'a str, accounts: &BTreeMap<String, Account>) -> Result<Self, String> {
+            ModelError::new(ModelErrorKind::Configuration, message).about(setting)
+        };
         let (provider, name) = model
             .split_once('/')
             .filter(|(_, name)| is_model_name(name))
-            .ok_or("write it as `provider/name`, such as `openai/gpt-5.5`")?;
+            .ok_or_else(|| {
+                unusable(
+                    "write it as `provider/name`, such as `openai/gpt-5.5`",
+                    None,
+                )
+            })?;
         let account = accounts
             .get(canonical(provider))
             .cloned()
             .unwrap_or_default();
-        let provider = provider_named(canonical(provider))?;
+        let provider = provider_named(canonical(provider)).map_err(|why| unusable(&why, None))?;
         let protocol = protocol_of(provider, name);
         let base_url = account
             .base_url
             .map(|url| parse_base_url(&url, provider))
-            .transpose()?;
+            .transpose()
+            .map_err(|why| unusable(&why, Some(Setting::BaseUrl)))?;
         if account.context_size.is_some() && protocol != Protocol::Ollama {
-            return Err("only Ollama takes a context size (`Providers::context_size`)".into());
+            let problem = "only Ollama takes a context size";
+            return Err(unusable(problem, Some(Setting::ContextSize)));
         }
 
         let variable = provider.default_key_env_name();
@@ -79,11 +83,12 @@ impl<'a> Target<'a> {
             .map(|key| key.trim().to_owned())
             .filter(|key| !key.is_empty());
         match (&key, variable) {
-            (None, Some(variable)) if base_url.is_none() => Err(format!(
-                "{variable} is not set, and `Providers::api_key` gave no key"
+            (None, Some(variable)) if base_url.is_none() => Err(unusable(
+                &format!("{variable} is not set"),
+                Some(Setting::ApiKey),
             )),
             (Some(key), _) if key.contains(char::is_control) => {
-                Err("its key holds a control character".into())
+                Err(unusable("its key holds a control character", None))
             }
             _ => Ok(Self {
                 model,
@@ -176,7 +181,7 @@ fn parse_base_url(text: &str, provider: AdapterKind) -> Result<Url, String> {
     let mut url = Url::parse(text)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or("its base URL (`Providers::base_url`) must be like `http://127.0.0.1:8080/v1`")?;
+        .ok_or("its base URL must be like `http://127.0.0.1:8080/v1`")?;
     let path = match url.path().trim_end_matches('/') {
         // Anthropic's own clients take the address without the version.
         path if provider == AdapterKind::Anthropic && !path.ends_with("/v1") => {

@@ -8,6 +8,7 @@ use include_skill_core::Skill;
 
 pub use self::route::{Route, RouteLevel};
 use crate::error::{Error, ErrorKind};
+use crate::hint::Hint;
 
 const HINTS: [(&str, &str); 6] = [
     ("haiku", "fast"),
@@ -162,12 +163,10 @@ impl Router {
                 Some((provider, _)) if allows(provider) => Ok(Route::new(model, RouteLevel::Model)),
                 Some((provider, _)) => {
                     let message = format!(
-                        "skill {:?} asks for {model:?}, and the host has not allowed {provider:?}; \
-                         allow it with `Router::allow_provider`, or give the call a model \
-                         with `Invocation::model`",
+                        "skill {:?} asks for {model:?}, and the host has not allowed {provider:?}",
                         skill.name(),
                     );
-                    Err(Error::new(ErrorKind::Routing, message))
+                    Err(Error::new(ErrorKind::Routing, message).with_hint(Hint::Provider))
                 }
                 None => {
                     let hint = model.to_lowercase();

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use include_skill_core::{Skill, SkillSet};
+use include_skill_sandbox::Secrets;
 
 use super::{Runtime, powers};
 use crate::error::{Error, ErrorKind};
@@ -208,10 +209,14 @@ impl RuntimeBuilder {
             ..self.workspace
         };
         powers::check(&mut workspace)?;
+        let provider = self.provider.unwrap_or_else(default_provider);
+        let stored = Secrets::for_storage(provider.keys())
+            .map_err(|error| Error::caused(ErrorKind::Configuration, "cannot mask a key", error))?;
         Ok(Runtime(Arc::new(Config {
             tools: all_tools(self.granted.into_values(), self.host_tools)?,
             registry,
-            provider: self.provider.unwrap_or_else(default_provider).into(),
+            provider: provider.into(),
+            stored: Arc::new(stored),
             workspace: Arc::new(workspace),
             settings: self.settings,
             findings,

@@ -91,6 +91,7 @@ impl Runtime {
             findings: Default::default(),
             router: config.router.clone(),
             provider: variant.provider,
+            stored: Arc::clone(&config.stored),
             tools,
             workspace: Arc::new(WorkspaceConfig {
                 folder: variant.workspace,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use include_skill_sandbox::Secrets;
+
 use super::{ResultMode, Shell};
 use crate::event::Observer;
 use crate::limits::Limits;
@@ -18,6 +20,8 @@ pub(crate) struct Config {
     pub(crate) findings: Findings,
     pub(crate) router: Router,
     pub(crate) provider: Arc<dyn Model>,
+    /// The masker for events and saved sessions. A command's secrets are the workspace's to mask.
+    pub(crate) stored: Arc<Secrets>,
     /// Every tool but those of one call: its commands, and the two for its result.
     pub(crate) tools: Vec<AnyTool>,
     pub(crate) workspace: Arc<WorkspaceConfig>,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::error::{Error, ErrorKind};
+use crate::hint::Hint;
 use crate::limits::Limits;
 use crate::model::Usage;
 
@@ -33,10 +34,10 @@ impl Meter {
             return Err(self.out_of_time());
         }
         if self.turns >= turns {
-            return Err(reached(&format!("{turns} turns"), "turns"));
+            return Err(reached(&format!("{turns} turns"), Hint::Turns));
         }
         if self.usage.total_tokens() >= tokens {
-            return Err(reached(&format!("{tokens} tokens"), "tokens"));
+            return Err(reached(&format!("{tokens} tokens"), Hint::Tokens));
         }
         self.turns += 1;
         Ok(self.turns)
@@ -47,11 +48,11 @@ impl Meter {
     }
 
     pub(super) fn out_of_time(&self) -> Error {
-        reached(&format!("{:?}", self.limits.time), "time")
+        reached(&format!("{:?}", self.limits.time), Hint::Time)
     }
 }
 
-fn reached(limit: &str, setting: &str) -> Error {
-    let message = format!("the call reached its limit of {limit} (`Limits::{setting}`)");
-    Error::new(ErrorKind::Limit, message)
+fn reached(limit: &str, hint: Hint) -> Error {
+    let message = format!("the call reached its limit of {limit}");
+    Error::new(ErrorKind::Limit, message).with_hint(hint)
 }

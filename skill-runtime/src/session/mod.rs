@@ -99,6 +99,7 @@ impl Session {
             workspace,
             reporter: Reporter {
                 observer: config.settings.observer.clone(),
+                secrets: Arc::clone(&config.stored),
                 session: id,
                 fork: None,
                 stream: None,
@@ -233,10 +234,11 @@ impl Session {
         self.workspace.existing_cwd()
     }
 
-    /// `text` without the secrets of the commands granted so far. For `include-skill-eval`.
+    /// `text` as it may be stored. For `include-skill-eval`.
     #[doc(hidden)]
     pub fn __mask(&self, text: &str) -> String {
-        self.workspace.secrets.mask(text).into_owned()
+        let text = self.workspace.secrets.mask(text);
+        self.config.stored.mask(&text).into_owned()
     }
 
     /// Runs the `SessionEnd` hooks, unloads the skills and removes the temporary files.

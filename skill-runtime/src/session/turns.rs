@@ -9,6 +9,7 @@ use super::typed::TypedResult;
 use super::{dispatch, render, stream};
 use crate::error::{Error, ErrorKind};
 use crate::event::EventKind;
+use crate::hint::Hint;
 use crate::model::{Message, ModelError, Request, Response, StopReason, ToolResult};
 use crate::tools::result::SUBMIT;
 
@@ -115,9 +116,7 @@ async fn ask(
 ) -> Result<Result<Response, ModelError>, Error> {
     let model = run.terms.route.model().to_owned();
     if model.is_empty() {
-        return Err(Error::configuration(
-            "no model is set; name one with `RuntimeBuilder::model`",
-        ));
+        return Err(Error::configuration("no model is set").with_hint(Hint::Model));
     }
     let turn = run.meter.begin_turn()?;
     run.reporter.emit(EventKind::ModelRequest { model, turn });
@@ -210,9 +209,8 @@ fn check_finished(reason: StopReason, text: &str) -> Result<(), Error> {
     match reason {
         StopReason::Finished => Ok(()),
         StopReason::Truncated => {
-            let message = "the reply was cut off at a token limit; raise \
-                           `RuntimeBuilder::max_tokens` or ask for less";
-            Err(Error::new(ErrorKind::Truncated, message))
+            let message = "the reply was cut off at a token limit";
+            Err(Error::new(ErrorKind::Truncated, message).with_hint(Hint::MaxTokens))
         }
         _ => {
             let message = format!("the model refused to answer. {text}");

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use include_skill_core::__private::hook::{PLUGIN_ROOT_VARIABLE, SKILL_DIR_VARIABLES};
 
 use super::Workspace;
+use crate::hint::Hint;
 use crate::process::{GitAccess, Output, Process, ProcessError, ProcessErrorKind, Scratch};
 use crate::skills::VisibleSkills;
 
@@ -12,6 +13,15 @@ impl Workspace {
     /// Says why no process at all can be run, if that is so.
     pub(crate) fn check_executor(&self) -> Result<(), ProcessError> {
         self.config.executor.check()
+    }
+
+    /// The way round a part of the sandbox that this system lacks.
+    pub(crate) fn hint_for(&self, error: &ProcessError) -> Option<Hint> {
+        (error.kind() == ProcessErrorKind::NoSandbox).then(|| match self.check_executor() {
+            Ok(()) if self.config.loopback && !self.config.network => Hint::Network,
+            Ok(()) if !self.is_temporary() && !self.config.git_config => Hint::GitConfig,
+            _ => Hint::Unconfined,
+        })
     }
 
     /// Runs a script, a command or a shell line, within the host's time limit.

@@ -206,8 +206,7 @@ fn in_the_hosts_tree(process: &Process, grants: &Grants) -> io::Result<Vec<Step>
         Some(reason) if !grants.protected.is_empty() => {
             return Err(withheld(format!(
                 "keeping .git/hooks and .git/config read-only needs user namespaces, which this \
-                 system withholds: {reason}; to leave them writable, use \
-                 `RuntimeBuilder::allow_git_config`"
+                 system withholds: {reason}"
             )));
         }
         Some(_) => {}

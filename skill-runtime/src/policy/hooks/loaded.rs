@@ -8,6 +8,7 @@ use include_skill_core::Hook;
 use super::command;
 use crate::error::{Error, ErrorKind};
 use crate::event::{EventKind, Reporter};
+use crate::hint::Hint;
 use crate::skills::Entry;
 use crate::workspace::Workspace;
 
@@ -35,18 +36,21 @@ pub(crate) fn load(
     for (event, hook) in hook::handlers(&entry.skill) {
         let place = hook.is_ok().then(|| places.next()).flatten();
         match hook
-            .map_err(str::to_owned)
+            .map_err(|why| (why.to_owned(), None))
             .and_then(|hook| check(&hook, entry, workspace))
         {
             Ok(()) => armed.extend(place),
-            Err(why) if HookEvent::means_guard(event) => {
+            Err((why, hint)) if HookEvent::means_guard(event) => {
                 let message =
                     format!("skill {skill:?} is not loaded: its {event:?} guard cannot run: {why}");
-                return Err(Error::new(ErrorKind::NotAllowed, message));
+                return Err(Error::new(ErrorKind::NotAllowed, message).with_hint(hint));
             }
-            Err(why) => {
+            Err((why, hint)) => {
                 let event = event.escape_debug();
                 reporter.warn(format!("the {event} hook of {skill:?} is skipped: {why}"));
+                if let Some(hint) = hint {
+                    reporter.lacks(format!("the hooks of {skill:?} cannot run: {why}"), hint);
+                }
             }
         }
     }
@@ -56,16 +60,17 @@ pub(crate) fn load(
     Ok(())
 }
 
-fn check(hook: &Hook<'_>, entry: &Entry, workspace: &Workspace) -> Result<(), String> {
+fn check(
+    hook: &Hook<'_>,
+    entry: &Entry,
+    workspace: &Workspace,
+) -> Result<(), (String, Option<Hint>)> {
     if !entry.is_trusted() {
-        return Err(
-            "the skill is not trusted; trust its place with `Discovery::trusted`".to_owned(),
-        );
+        return Err(("the skill is not trusted".to_owned(), Some(Hint::Trust)));
     }
-    workspace
-        .check_executor()
-        .map_err(|error| error.to_string())?;
-    command::check(hook, &entry.skill)
+    let sandbox = workspace.check_executor();
+    sandbox.map_err(|error| (error.to_string(), workspace.hint_for(&error)))?;
+    command::check(hook, &entry.skill).map_err(|why| (why, None))
 }
 
 /// Unloads all but the first `kept` skills.

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, ErrorKind};
+use crate::hint::Hint;
 use crate::model::Message;
 use crate::session::Session;
 
@@ -67,12 +68,12 @@ impl Saved {
         let json = serde_json::to_string(self).map_err(|error| {
             Error::caused(ErrorKind::SavedSession, "cannot save the session", error)
         })?;
-        check_size(&json, "; shorten it with `Session::drop_turns`")?;
+        check_size(&json).map_err(|error| error.with_hint(Hint::DropTurns))?;
         Ok(json)
     }
 
     pub(super) fn read(json: &str) -> Result<Self, Error> {
-        check_size(json, "")?;
+        check_size(json)?;
         let json = json.trim_start_matches('\u{feff}');
         let unreadable = |error| Error::caused(ErrorKind::SavedSession, DAMAGED, error);
         let Header { format, version } = serde_json::from_str(json).map_err(unreadable)?;
@@ -136,12 +137,12 @@ pub(super) fn damaged(why: &str) -> Error {
     Error::new(ErrorKind::SavedSession, format!("{DAMAGED}: {why}"))
 }
 
-fn check_size(json: &str, way_out: &str) -> Result<(), Error> {
+fn check_size(json: &str) -> Result<(), Error> {
     if json.len() <= Session::MAX_SAVED_BYTES {
         return Ok(());
     }
     let limit = Session::MAX_SAVED_BYTES >> 20;
-    let message = format!("the session is larger than the limit of {limit} MiB{way_out}");
+    let message = format!("the session is larger than the limit of {limit} MiB");
     Err(Error::new(ErrorKind::SavedSession, message))
 }
 

@@ -50,7 +50,7 @@ impl Session {
         });
         let folders = Vec::from_iter(folders);
         let portable = |text: &str| replace_all(text, &folders);
-        let mask = |text: &str| self.workspace.secrets.mask(text).into_owned();
+        let mask = |text: &str| self.__mask(text);
 
         let messages = conversation.messages.iter().map(|message| {
             let mut message = message.clone();
