@@ -46,7 +46,9 @@
 //! | `install` | The `install` module, which copies skills to where coding agents find them |
 //! | `subcommand` | `install::SkillsCommand`, a ready `mytool skills` subcommand for clap. It links no compiler |
 //! | `pack` | The `pack` module, which makes uploads, a folder to host, or a plugin |
-//! | `clap` | `verify::commands`, which checks skills against your command line, and `install::SkillsCommand`, a ready `mytool skills` subcommand |
+//! | `verify` | The `verify` module, which holds what skills say to your program |
+//! | `schemars` | `verify`, with `Verifier::output` for the JSON that your program prints |
+//! | `clap` | Both `subcommand` and `verify` |
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(any(feature = "install", feature = "pack"))]
@@ -60,7 +62,7 @@ pub mod install;
 mod macros;
 #[cfg(feature = "pack")]
 pub mod pack;
-#[cfg(feature = "clap")]
+#[cfg(feature = "verify")]
 pub mod verify;
 
 #[doc(inline)]

@@ -123,14 +123,15 @@ pub fn invalid(diagnostics: &[Diagnostic]) -> Error {
     Error::invalid(diagnostics)
 }
 
-/// Makes the error of `verify::commands`.
-pub fn drift(diagnostics: Vec<Diagnostic>) -> Error {
+/// Makes the error of a failed verification. The notes follow the diagnostics.
+pub fn drift(diagnostics: Vec<Diagnostic>, notes: &[String]) -> Error {
     let shown = Abridged::new(&diagnostics).shown;
     let mut parts: Vec<String> = shown.iter().map(ToString::to_string).collect();
     if let rest @ 1.. = diagnostics.len() - shown.len() {
         let plural = if rest == 1 { "" } else { "s" };
         parts.push(format!("left out {rest} more error{plural}"));
     }
+    parts.extend_from_slice(notes);
     Error {
         diagnostics,
         ..Error::new(ErrorKind::Drift, parts.join("\n\n"))

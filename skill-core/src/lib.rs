@@ -63,7 +63,7 @@ pub mod __private {
         Cache, Content, File, Settings, Spans, is_secret, nearest_path, real_path, stamped,
     };
     #[cfg(feature = "compile")]
-    pub use crate::compile::{Fitted, OPENAI_ZIP_BYTES, fit};
+    pub use crate::compile::{Fitted, OPENAI_ZIP_BYTES, fit, skill_folders};
     pub use crate::credentials::without_credentials;
     pub use crate::diagnostic::{Abridged, Detail};
     pub use crate::error::{caused, drift, error, invalid};

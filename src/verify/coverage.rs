@@ -4,10 +4,12 @@ use std::fmt;
 
 use include_skill_core::__private::{error, printable};
 
-use super::report::{self, Finding};
+use super::check::Verdict;
+use super::files::Finding;
+use super::report;
 use crate::{Error, ErrorKind};
 
-/// What [`commands`](super::commands) saw in skills that have no fault.
+/// What the skills mention of a program, and what they leave out.
 ///
 /// ```
 /// use clap::{Command, arg};
@@ -22,7 +24,7 @@ use crate::{Error, ErrorKind};
 /// assert!(coverage.require_complete().is_err());
 /// # Ok::<(), include_skill::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Coverage {
     pub(super) uses: usize,
     pub(super) missing: Vec<String>,
@@ -30,7 +32,14 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// How many uses of the program were checked. It is at least 1.
+    /// Takes in what was seen of one program.
+    pub(super) fn add(&mut self, verdict: &mut Verdict) {
+        self.uses += verdict.count;
+        self.missing.append(&mut verdict.missing);
+        self.unknown.append(&mut verdict.unknown);
+    }
+
+    /// How many uses of the program were checked.
     pub fn uses(&self) -> usize {
         self.uses
     }
@@ -69,8 +78,8 @@ impl Coverage {
 
     /// Makes a fault of every [`unknown`](Self::unknown) name but those in `except`.
     ///
-    /// A program with external subcommands wants this. When one of its own is renamed, clap still
-    /// takes the old name, and [`commands`](super::commands) notices only if the two are alike.
+    /// When a subcommand is renamed, clap may still take the old name for an argument or an external
+    /// subcommand, and [`commands`](super::commands) notices only if the two are alike.
     ///
     /// ```
     /// use clap::Command;
@@ -97,15 +106,25 @@ impl Coverage {
             .filter(|(name, _)| !except.contains(&name.as_str()));
         let findings = denied.map(|(name, finding)| {
             let mut finding = finding.clone();
-            let help = &mut finding.fault.help;
-            if !help.ends_with('?') {
-                help.push('.');
-            }
-            *help += &format!(" If it is right, name {name:?} in `deny_unknown`");
+            finding.add_help(&format!("If it is right, name {name:?} in `deny_unknown`"));
             finding
         });
         report::fail_on(findings.collect())?;
         Ok(self)
+    }
+
+    /// As [`deny_unknown`](Self::deny_unknown), but only for the words that stand in place of a
+    /// subcommand. Flags are left alone, since most of the unknown ones are other programs'.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Drift`], with a diagnostic at each use of such a word.
+    pub fn deny_unknown_subcommands(self, except: &[&str]) -> Result<Self, Error> {
+        let is_flag =
+            |name: &&str| name.starts_with('-') || name.contains(" -") || !name.contains(' ');
+        let flags = self.unknown().into_iter().filter(is_flag);
+        let except: Vec<&str> = flags.chain(except.iter().copied()).collect();
+        self.clone().deny_unknown(&except)
     }
 }
 

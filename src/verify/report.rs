@@ -1,46 +1,47 @@
-//! Turns faults into diagnostics.
+//! Turns what the rules found into one error.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use include_skill_core::__private::{Lint, diagnose, drift};
+use include_skill_core::__private::{Detail, Lint, diagnose, drift};
 
-use super::check::Fault;
+use super::files::{File, Finding};
 use crate::{Diagnostic, Error};
 
-/// A file of a skill. Its path starts with the skill's name, as an embedded skill has no other.
-pub(super) struct File {
-    pub(super) path: PathBuf,
-    pub(super) source: String,
+/// Each file with the diagnostics of its findings, but for those that a comment allows.
+pub(super) fn by_file(mut findings: Vec<Finding>) -> Vec<(Arc<File>, Vec<Diagnostic>)> {
+    findings.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+    let diagnosed = |findings: &[Finding]| {
+        let file = Arc::clone(&findings[0].file);
+        let mut diagnostics = diagnose(&file.path, &file.source, |sink| {
+            for Finding {
+                span,
+                message,
+                help,
+                update,
+                ..
+            } in findings.iter().cloned()
+            {
+                let detail = update.map_or(Detail::None, |(at, text)| Detail::Replace(at, text));
+                sink.add_with(Lint::CommandDrift, span.into(), &message, &help, detail);
+            }
+        });
+        // Each reading of `--flag=a|b` finds the same wrong flag.
+        diagnostics.dedup();
+        (file, diagnostics)
+    };
+    let files = findings.chunk_by(|a, b| Arc::ptr_eq(&a.file, &b.file));
+    files.map(diagnosed).collect()
 }
 
-/// A fault whose span is in the file's source.
-#[derive(Clone)]
-pub(super) struct Finding {
-    pub(super) file: Arc<File>,
-    pub(super) fault: Fault,
+pub(super) fn diagnostics(findings: Vec<Finding>) -> Vec<Diagnostic> {
+    let files = by_file(findings).into_iter();
+    files.flat_map(|(_, diagnostics)| diagnostics).collect()
 }
 
 /// Fails unless comments allow all the findings.
-pub(super) fn fail_on(mut findings: Vec<Finding>) -> Result<(), Error> {
-    findings.sort_by(|a, b| a.file.path.cmp(&b.file.path));
-    let files = findings.chunk_by(|a, b| Arc::ptr_eq(&a.file, &b.file));
-    let mut diagnostics: Vec<Diagnostic> = files
-        .flat_map(|findings| {
-            let File { path, source } = &*findings[0].file;
-            diagnose(path, source, |sink| {
-                for Finding { fault, .. } in findings {
-                    let span = fault.span.clone();
-                    sink.add(Lint::CommandDrift, span, &fault.message, &fault.help);
-                }
-            })
-        })
-        .collect();
-    // Each reading of `--flag=a|b` finds the same wrong flag.
-    diagnostics.dedup();
-    if diagnostics.is_empty() {
-        Ok(())
-    } else {
-        Err(drift(diagnostics))
+pub(super) fn fail_on(findings: Vec<Finding>) -> Result<(), Error> {
+    match diagnostics(findings) {
+        diagnostics if diagnostics.is_empty() => Ok(()),
+        diagnostics => Err(drift(diagnostics, &[])),
     }
 }

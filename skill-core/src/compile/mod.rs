@@ -42,6 +42,7 @@ pub use self::loader::Loader;
 pub use self::locate::{nearest_path, real_path};
 use self::pipeline::compile;
 pub use self::report::Report;
+pub use self::search::skill_folders;
 pub use self::settings::Settings;
 pub use self::spans::Spans;
 pub use self::stamp::stamped;

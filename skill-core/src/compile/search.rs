@@ -102,6 +102,11 @@ pub(super) fn search(root: &Path) -> Option<Found> {
     })
 }
 
+/// The folders of the skills under `root`. There are none past the limit.
+pub fn skill_folders(root: &Path) -> Vec<PathBuf> {
+    search(root).unwrap_or_default().skills
+}
+
 fn is_near_miss(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let (stem, extension) = name.split_once('.').unwrap_or((&name, "md"));

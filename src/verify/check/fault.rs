@@ -5,7 +5,7 @@ use std::ops::Range;
 use clap::Arg;
 use include_skill_core::__private::nearest;
 
-use super::tree::{Tree, spelling};
+use super::tree::{Feature, Tree, spelling};
 
 /// How many names a help line lists.
 const LISTED: usize = 12;
@@ -145,8 +145,30 @@ impl Fault {
     }
 }
 
+/// The fault of a word that names something hidden.
+pub(super) fn hidden(
+    tree: &Tree<'_>,
+    feature: Feature,
+    span: Range<usize>,
+) -> Option<(String, Fault)> {
+    let node = &tree.nodes[feature.node];
+    let is_below_hidden = node
+        .parent
+        .is_some_and(|parent| tree.nodes[parent].is_hidden);
+    let (name, what) = match feature.flag.map(|flag| node.args[flag]) {
+        None if node.is_hidden && !is_below_hidden => (node.path.clone(), "subcommand"),
+        Some(arg) if arg.is_hide_set() && !node.is_hidden => {
+            (format!("{} {}", node.path, spelling(arg)), "flag")
+        }
+        _ => return None,
+    };
+    let message = format!("`{name}` is a hidden {what}");
+    let help = "teach what the program's help shows".to_owned();
+    Some((name, Fault::usage(span, message, help)))
+}
+
 /// The name that is a slip away, or else one that is `wanted` with a word added or dropped.
-pub(super) fn similar<'a>(wanted: &str, names: &[&'a str]) -> Option<&'a str> {
+pub(crate) fn similar<'a>(wanted: &str, names: &[&'a str]) -> Option<&'a str> {
     let is_part = |part: &str, whole: &str| {
         part.len() > 2 && (whole.starts_with(part) || whole.ends_with(&format!("-{part}")))
     };
@@ -156,11 +178,11 @@ pub(super) fn similar<'a>(wanted: &str, names: &[&'a str]) -> Option<&'a str> {
         .or_else(|| related.min_by_key(|name| name.len().abs_diff(wanted.len())))
 }
 
-pub(super) fn did_you_mean(name: &str) -> String {
+pub(crate) fn did_you_mean(name: &str) -> String {
     format!("did you mean `{name}`?")
 }
 
-fn listing(what: &str, owner: &str, names: &[impl AsRef<str>]) -> String {
+pub(crate) fn listing(what: &str, owner: &str, names: &[impl AsRef<str>]) -> String {
     let listed: Vec<&str> = names.iter().take(LISTED).map(AsRef::as_ref).collect();
     let listed = listed.join("`, `");
     match names.len() {
@@ -173,7 +195,7 @@ fn listing(what: &str, owner: &str, names: &[impl AsRef<str>]) -> String {
     }
 }
 
-pub(super) fn shown(text: &str) -> String {
+pub(crate) fn shown(text: &str) -> String {
     match text.char_indices().nth(SHOWN) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use super::fault::{Fault, Kind as FaultKind};
+use super::fault::{Fault, Kind as FaultKind, hidden};
 use super::renamed::StandIn;
 use super::step::{Reader, State};
 use super::synopsis::{self, Item, is_placeholder};
-use super::tree::{Feature, Tree};
+use super::tree::{Feature, Tree, is_built_in, spelling};
 use crate::verify::find::{Call, Kind, Snippet, UNKNOWN, Word};
+use crate::verify::uses::Meaning;
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -22,9 +23,44 @@ pub(super) struct Outcome {
     pub(super) stand_in: Option<(String, StandIn)>,
     /// The last subcommand that the line names.
     pub(super) node: usize,
+    /// The first unknown word is taken for an external subcommand, and not for an argument.
+    pub(super) is_external: bool,
+    pub(super) hidden: Vec<(String, Fault)>,
+    values: Vec<(Feature, String)>,
+    is_help: bool,
 }
 
-pub(super) fn check(tree: &mut Tree<'_>, call: &Call<'_>, snippet: &Snippet) -> Outcome {
+impl Outcome {
+    pub(super) fn meaning(&self, tree: &Tree<'_>) -> Meaning {
+        let arg = |feature: &Feature| Some(tree.nodes[feature.node].args[feature.flag?]);
+        let name = |feature: &Feature| {
+            arg(feature).map_or_else(|| tree.nodes[feature.node].path.clone(), spelling)
+        };
+        let values = self.values.iter();
+        let values = values.map(|(feature, value)| format!("{}={value}", name(feature)));
+        let unknown = self.unknown.iter().filter(|_| self.is_external);
+        let unknown = unknown.map(|(name, _)| name.clone());
+        Meaning {
+            terms: self
+                .mentions
+                .iter()
+                .map(name)
+                .chain(values)
+                .chain(unknown)
+                .collect(),
+            command: Some(tree.nodes[self.node].path.clone()),
+            is_help: self.is_help || self.mentions.iter().filter_map(arg).any(is_built_in),
+        }
+    }
+}
+
+/// The call's words follow the subcommand `from`.
+pub(super) fn check(
+    tree: &mut Tree<'_>,
+    from: usize,
+    call: &Call<'_>,
+    snippet: &Snippet,
+) -> Outcome {
     let is_example = snippet.kind != Kind::Script;
     let items = if is_example {
         synopsis::read(call.arguments, &snippet.text)
@@ -35,11 +71,12 @@ pub(super) fn check(tree: &mut Tree<'_>, call: &Call<'_>, snippet: &Snippet) -> 
         reader: Reader { tree, is_example },
         outcome: Outcome::default(),
     };
-    let states = walk.items(&items, BTreeSet::from([State::at(0)]));
+    let states = walk.items(&items, BTreeSet::from([State::at(from)]));
     let Walk {
         reader,
         mut outcome,
     } = walk;
+    outcome.is_help = states.iter().any(|state| state.is_help());
     outcome.stand_in = stand_in(reader, &items, &outcome);
 
     // Whether the words fit together is for clap to say, where it can be given them.
@@ -54,7 +91,7 @@ pub(super) fn check(tree: &mut Tree<'_>, call: &Call<'_>, snippet: &Snippet) -> 
         return outcome;
     }
     if !outcome.faults.is_empty() {
-        if is_literal && tree.parse(&words).is_ok() {
+        if is_literal && from == 0 && tree.parse(&words).is_ok() {
             let is_of_value =
                 |fault: &Fault| matches!(fault.kind, FaultKind::Choice | FaultKind::Value);
             outcome.faults.retain(is_of_value);
@@ -200,7 +237,9 @@ impl Walk<'_> {
                 let fault = Fault::subcommand(tree, node, &word.text, word.span.clone());
                 let name = format!("{} {}", tree.nodes[node].path, word.text);
                 self.outcome.unknown.push((name, fault));
+                self.outcome.is_external |= step.state.is_foreign();
             }
+            self.outcome.values.extend(step.value.clone());
         }
         let mut meanings = steps
             .iter()
@@ -212,6 +251,8 @@ impl Walk<'_> {
             let subcommand = first.iter().rfind(|feature| feature.flag.is_none());
             self.outcome.node = subcommand.map_or(self.outcome.node, |feature| feature.node);
             self.outcome.mentions.extend(first);
+            let fault = |&feature| hidden(self.reader.tree, feature, word.span.clone());
+            self.outcome.hidden.extend(first.iter().filter_map(fault));
         }
         steps.iter().map(|step| step.state).collect()
     }

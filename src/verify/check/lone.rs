@@ -5,13 +5,15 @@
 
 use clap::Arg;
 
-use super::fault::{Fault, Kind, did_you_mean, shown, similar};
+use super::fault::{Fault, Kind, did_you_mean, hidden, shown, similar};
 use super::step::{Reader, name_of};
+use super::strict::is_excepted;
 use super::synopsis::{self, Item};
 use super::tree::{self, Feature};
-use super::{Checker, Place, Subject, line};
-use crate::verify::find::{Call, Word};
-use crate::verify::report::Finding;
+use super::{Checker, Subject, finding, line};
+use crate::verify::files::Finding;
+use crate::verify::find::{Call, Stance, Word};
+use crate::verify::uses::{Place, Use};
 
 /// A lone flag that the program, or the subcommand that the text is about, does not have. It is
 /// judged last, when all mentions are known.
@@ -28,20 +30,44 @@ impl Checker<'_> {
     pub(super) fn without_program(
         &mut self,
         words: &[Word],
-        place: &Place<'_>,
+        place: Place<'_>,
         subject: Subject,
     ) -> Option<Subject> {
         let first = words.first()?.text.as_str();
         if first.trim_start_matches('[').starts_with('-') {
             let mut flat = Vec::new();
-            flatten(synopsis::read(words, &place.snippet.text), &mut flat);
+            flatten(synopsis::read(words, &place.snippet().text), &mut flat);
             for (index, word) in flat.iter().enumerate() {
                 self.lone_flag(word, flat.get(index + 1), place, subject);
             }
             return Some(subject);
         }
-        if self.tree.subcommand(0, first).is_some() {
-            return Some(self.lone_subcommand(words, place, subject));
+        let call = Call {
+            span: words[0].span.start..words.last()?.span.end,
+            arguments: words,
+            is_open: true,
+        };
+        let doubts = self.doubts.len();
+        let fitting = self
+            .program
+            .is_strict
+            .then(|| self.bare_span(&call, place, subject));
+        let is_top = self.tree.subcommand(0, first).is_some();
+        match fitting.flatten() {
+            Some(outcome) if is_top && (words.len() > 1 || place.stance() == Stance::Run) => {
+                let meaning = outcome.meaning(&self.tree);
+                let found = Use::new(place, &self.program.name, &call, meaning);
+                self.verdict.uses.push(found);
+            }
+            Some(outcome) if words.len() > 1 => {
+                self.mentions.extend(outcome.mentions);
+                return Some(Subject::Ours(outcome.node));
+            }
+            _ if !is_top && self.doubts.len() > doubts => return Some(subject),
+            _ => {}
+        }
+        if is_top {
+            return Some(self.lone_subcommand(&call, place, subject));
         }
         let parents = (0..self.tree.nodes.len()).filter(|_| words.len() == 1);
         let nested = parents.filter_map(|parent| {
@@ -52,17 +78,12 @@ impl Checker<'_> {
         None
     }
 
-    fn lone_subcommand(&mut self, words: &[Word], place: &Place<'_>, subject: Subject) -> Subject {
-        let call = Call {
-            span: words[0].span.clone(),
-            arguments: words,
-            is_open: true,
-        };
-        let mut outcome = line::check(&mut self.tree, &call, place.snippet);
+    fn lone_subcommand(&mut self, call: &Call<'_>, place: Place<'_>, subject: Subject) -> Subject {
+        let mut outcome = line::check(&mut self.tree, 0, call, place.snippet());
         let fits = outcome.faults.is_empty();
         outcome.unknown.clear();
         for fault in std::mem::take(&mut outcome.faults) {
-            let written = place.snippet.slice(fault.span.clone());
+            let written = place.snippet().slice(fault.span.clone());
             if fault
                 .near
                 .as_ref()
@@ -78,7 +99,7 @@ impl Checker<'_> {
         if fits { Subject::Ours(node) } else { subject }
     }
 
-    fn lone_flag(&mut self, word: &Word, next: Option<&Word>, place: &Place<'_>, subject: Subject) {
+    fn lone_flag(&mut self, word: &Word, next: Option<&Word>, place: Place<'_>, subject: Subject) {
         let name = name_of(&word.text);
         let is_written = |(_, arg): &(Feature, &Arg)| match name.strip_prefix("--") {
             Some(name) => tree::longs(arg).any(|long| long == name),
@@ -109,8 +130,17 @@ impl Checker<'_> {
                 name: name.to_owned(),
                 subject,
                 is_elsewhere: !features.is_empty(),
-                finding: place.finding(Fault::usage(word.part(0..name.len()), message, help)),
+                finding: finding(place, Fault::usage(word.part(0..name.len()), message, help)),
             });
+        }
+        let faults = features
+            .iter()
+            .map(|&it| hidden(&self.tree, it, word.part(0..name.len())));
+        let faults: Option<Vec<_>> = faults.collect();
+        if let Some((path, fault)) = faults.into_iter().flatten().next()
+            && subject != Subject::Foreign
+        {
+            self.doubt(path, fault, place, vec![name.to_owned()]);
         }
         match next {
             _ if name.len() < word.text.len() => {
@@ -131,7 +161,7 @@ impl Checker<'_> {
         &mut self,
         args: &[&Arg],
         (flag, word, start): (&str, &Word, usize),
-        place: &Place<'_>,
+        place: Place<'_>,
         subject: Subject,
     ) {
         let (tree, is_example) = (&self.tree, true);
@@ -145,13 +175,13 @@ impl Checker<'_> {
         let Some(fault) = refusals.max_by_key(|fault| fault.near.is_some()) else {
             return;
         };
-        let written = place.snippet.slice(fault.span.clone());
+        let written = place.snippet().slice(fault.span.clone());
         let near = fault.near.as_deref();
         if subject != Subject::Foreign && near.is_some_and(|near| is_slip(written, near)) {
-            self.verdict.faults.push(place.finding(fault));
+            self.verdict.faults.push(finding(place, fault));
         } else if fault.kind == Kind::Choice {
             let name = format!("{flag} {written}");
-            self.verdict.unknown.push((name, place.finding(fault)));
+            self.verdict.unknown.push((name, finding(place, fault)));
         }
     }
 
@@ -175,7 +205,7 @@ impl Checker<'_> {
             is_elsewhere,
             mut finding,
         } = stray;
-        if self.foreign_flags.contains(&name) {
+        if self.foreign.contains(&name) || is_excepted(&name, self.exceptions) {
             return;
         }
         let visible = self
@@ -204,7 +234,7 @@ impl Checker<'_> {
             });
         match near {
             Some(near) => {
-                finding.fault.help = did_you_mean(&format!("--{near}"));
+                finding.help = did_you_mean(&format!("--{near}"));
                 self.verdict.faults.push(finding);
             }
             None => self.verdict.unknown.push((name, finding)),

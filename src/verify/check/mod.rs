@@ -5,6 +5,7 @@ mod line;
 mod lone;
 mod renamed;
 mod step;
+mod strict;
 mod synopsis;
 mod tree;
 
@@ -12,20 +13,85 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub(super) use self::fault::Fault;
+use self::fault::Fault;
+pub(super) use self::fault::{did_you_mean, listing, shown, similar};
 use self::line::Outcome;
 use self::lone::Stray;
 use self::renamed::StandIn;
-use self::step::{is_name, name_of};
+use self::step::name_of;
+use self::strict::Doubt;
+pub(super) use self::strict::is_excepted;
+pub(super) use self::synopsis::{has_gap, is_literal, is_placeholder};
+pub(super) use self::tree::is_built_in;
 use self::tree::{Feature, Tree};
-use super::find::{self, Call, Dialect, Kind, Program, Snippet, UNKNOWN, Word};
-use super::report::{File, Finding};
+use super::files::{File, Finding};
+use super::find::{self, Call, Kind, Program, Snippet, is_name};
+use super::uses::{Meaning, Place, Use};
+
+/// A clap program.
+#[derive(Clone)]
+pub(super) struct Definition {
+    pub(super) program: Program,
+    /// It has been built.
+    command: clap::Command,
+}
+
+impl Definition {
+    pub(super) fn new(mut command: clap::Command) -> Self {
+        let program = Program::new(&command);
+        command.build();
+        Self { program, command }
+    }
+
+    pub(super) fn check(&self, files: &[Arc<File>], exceptions: &[String]) -> Verdict {
+        let mut checker = Checker {
+            tree: Tree::new(&self.command, &self.program.name),
+            program: &self.program,
+            exceptions,
+            verdict: Verdict::default(),
+            mentions: BTreeSet::new(),
+            strays: Vec::new(),
+            stand_ins: BTreeMap::new(),
+            doubts: Vec::new(),
+            foreign: BTreeSet::new(),
+            defined: BTreeSet::new(),
+        };
+        files.iter().for_each(|file| checker.file(file));
+        checker.finish()
+    }
+
+    /// What a command that a test names means, or why the program has no such command.
+    pub(super) fn meaning(
+        &self,
+        call: &Call<'_>,
+        snippet: &Snippet,
+        exceptions: &[String],
+    ) -> Result<Meaning, String> {
+        let mut tree = Tree::new(&self.command, &self.program.name);
+        let outcome = line::check(&mut tree, 0, call, snippet);
+        let unknown = outcome
+            .unknown
+            .iter()
+            .filter(|(name, _)| !is_excepted(name, exceptions));
+        match outcome
+            .faults
+            .iter()
+            .chain(unknown.map(|(_, fault)| fault))
+            .next()
+        {
+            Some(fault) => Err(format!("{}; {}", fault.message, fault.help)),
+            None => Ok(outcome.meaning(&tree)),
+        }
+    }
+}
 
 /// What is known once every file has been read.
 #[derive(Default)]
 pub(super) struct Verdict {
-    /// How many uses of the program there were.
-    pub(super) uses: usize,
+    /// How many command lines had the program's name.
+    pub(super) count: usize,
+    /// Those, and the spans without it. Only a strict check keeps them.
+    pub(super) uses: Vec<Use>,
     pub(super) faults: Vec<Finding>,
     /// Names that the program does not define, and that may belong to something else.
     pub(super) unknown: Vec<(String, Finding)>,
@@ -41,71 +107,56 @@ enum Subject {
     Foreign,
 }
 
-pub(super) struct Checker<'a> {
+struct Checker<'a> {
     tree: Tree<'a>,
     program: &'a Program,
+    exceptions: &'a [String],
     verdict: Verdict,
     mentions: BTreeSet<Feature>,
     strays: Vec<Stray>,
     stand_ins: BTreeMap<String, StandIn>,
-    /// The long flags in the commands of other programs.
-    foreign_flags: BTreeSet<String>,
+    doubts: Vec<Doubt>,
+    /// The long flags in the commands of other programs, and the names of those that are run.
+    foreign: BTreeSet<String>,
+    /// The external subcommands that the skills define.
+    defined: BTreeSet<String>,
 }
 
-/// The snippet that is being read.
-struct Place<'a> {
-    file: &'a Arc<File>,
-    snippet: &'a Snippet,
+fn finding(place: Place<'_>, fault: Fault) -> Finding {
+    let span = place.snippet().locate(fault.span, &place.file.source);
+    Finding::new(place.file, span, fault.message, fault.help)
 }
 
-impl Place<'_> {
-    fn finding(&self, mut fault: Fault) -> Finding {
-        fault.span = self.snippet.locate(fault.span, &self.file.source);
-        let file = Arc::clone(self.file);
-        Finding { file, fault }
-    }
-}
-
-impl<'a> Checker<'a> {
-    /// `command` has been built.
-    pub(super) fn new(command: &'a clap::Command, program: &'a Program) -> Self {
-        Self {
-            tree: Tree::new(command, &program.name),
-            program,
-            verdict: Verdict::default(),
-            mentions: BTreeSet::new(),
-            strays: Vec::new(),
-            stand_ins: BTreeMap::new(),
-            foreign_flags: BTreeSet::new(),
+impl Checker<'_> {
+    fn file(&mut self, file: &Arc<File>) {
+        if self.program.is_strict {
+            self.defined
+                .extend(strict::defined_words(file, &self.program.name));
         }
-    }
-
-    pub(super) fn file(&mut self, file: &Arc<File>, snippets: &[Snippet]) {
-        let program = self.program;
-        let is_program = |word: &str| program.is_named(word);
         let mut subject = Subject::Ours(0);
-        for snippet in snippets {
-            let place = Place { file, snippet };
-            let dialect = match snippet.kind {
-                Kind::Script => Dialect::Script,
-                _ => Dialect::Example(&is_program),
-            };
-            match find::commands(&snippet.text, dialect) {
-                Ok(commands) => {
-                    for words in &commands {
-                        subject = self.command(words, &place, subject);
-                    }
-                }
-                Err(at) => self.verdict.faults.push(place.finding(too_deep(at))),
+        Place::each(file, self.program, |place| match place {
+            Ok(place) => subject = self.command(place, subject),
+            Err(span) => {
+                let message = format!(
+                    "the shell code nests more than {} levels deep, which is the limit",
+                    find::DEPTH
+                );
+                let help = "close each bracket, or split the command".to_owned();
+                self.verdict
+                    .faults
+                    .push(Finding::new(file, span, message, help));
             }
-        }
+        });
     }
 
-    pub(super) fn finish(mut self) -> Verdict {
+    fn finish(mut self) -> Verdict {
         for stray in std::mem::take(&mut self.strays) {
             self.judge(stray);
         }
         self.blame_old_names();
+        if self.program.is_strict {
+            self.settle_doubts();
+        }
         let features = self.tree.features().into_iter();
         let missing = features.filter(|(feature, _)| !self.mentions.contains(feature));
         self.verdict.missing = missing.map(|(_, name)| name).collect();
@@ -113,48 +164,59 @@ impl<'a> Checker<'a> {
     }
 
     /// Gives the subject after this command.
-    fn command(&mut self, words: &[Word], place: &Place<'_>, subject: Subject) -> Subject {
+    fn command(&mut self, place: Place<'_>, subject: Subject) -> Subject {
+        let (words, kind) = (place.words(), place.snippet().kind);
         if let Some(call) = self.program.call(words) {
             return self.call(&call, place).map_or(subject, Subject::Ours);
         }
-        if place.snippet.kind == Kind::Span
+        if kind == Kind::Span
             && let Some(subject) = self.without_program(words, place, subject)
         {
             return subject;
         }
         let flags = words.iter().filter(|word| word.text.starts_with("--"));
-        self.foreign_flags
+        self.foreign
             .extend(flags.map(|word| name_of(&word.text).to_owned()));
-        let is_command =
-            matches!(words, [first, second, ..] if is_name(&first.text) && second.text != "=");
-        if is_command {
-            Subject::Foreign
-        } else {
-            subject
+        match words {
+            [first, second, ..] if is_name(&first.text) && second.text != "=" => {
+                if matches!(kind, Kind::Script | Kind::Example) {
+                    self.foreign.insert(first.text.clone());
+                }
+                Subject::Foreign
+            }
+            _ => subject,
         }
     }
 
     /// Gives the last subcommand that the call names, unless it is only the program's name.
-    fn call(&mut self, call: &Call<'_>, place: &Place<'_>) -> Option<usize> {
-        let kind = place.snippet.kind;
-        let first = call.arguments.first().map(|word| word.text.as_str());
-        let may_be_prose = matches!(kind, Kind::Span | Kind::Unlabelled);
-        let is_only_name =
-            first.is_none_or(|word| word.starts_with(UNKNOWN) && call.arguments.len() == 1);
-        if (may_be_prose && first.is_some_and(is_version))
-            || (is_only_name && matches!(kind, Kind::Span | Kind::Rule))
-        {
+    fn call(&mut self, call: &Call<'_>, place: Place<'_>) -> Option<usize> {
+        let kind = place.snippet().kind;
+        let mut outcome = line::check(&mut self.tree, 0, call, place.snippet());
+        let is_prose = outcome.faults.first().is_some_and(|fault| {
+            kind == Kind::Unlabelled && fault.near.is_none() && call.is_english(fault.span.start)
+        });
+        if self.program.is_strict && !is_prose && call.is_use(kind, || place.stance()) {
+            let meaning = outcome.meaning(&self.tree);
+            self.verdict
+                .uses
+                .push(Use::new(place, &self.program.name, call, meaning));
+        }
+        if call.is_mention(kind) {
             return None;
         }
-        let mut outcome = line::check(&mut self.tree, call, place.snippet);
-        let is_prose = |fault: &Fault| kind == Kind::Unlabelled && reads_as_sentence(call, fault);
-        if outcome.faults.first().is_some_and(is_prose) {
+        if is_prose {
             let fault = outcome.faults.remove(0);
-            let name = place.snippet.slice(call.span.start..fault.span.end);
+            let name = place.snippet().slice(call.span.start..fault.span.end);
             outcome.unknown.push((name.to_owned(), fault));
             outcome.faults.clear();
         } else {
-            self.verdict.uses += 1;
+            self.verdict.count += 1;
+            let is_external =
+                outcome.is_external && !(kind == Kind::Unlabelled && call.is_english(0));
+            let external = outcome.unknown.iter().filter(|_| is_external).cloned();
+            for (name, fault) in external.chain(outcome.hidden.drain(..)) {
+                self.doubt(name, fault, place, Vec::new());
+            }
         }
         if let Some((name, stand_in)) = outcome.stand_in.take() {
             match self.stand_ins.entry(name) {
@@ -167,47 +229,15 @@ impl<'a> Checker<'a> {
         Some(node)
     }
 
-    fn record(&mut self, outcome: Outcome, place: &Place<'_>) {
+    fn record(&mut self, outcome: Outcome, place: Place<'_>) {
         self.mentions.extend(outcome.mentions);
-        let faults = outcome.faults.into_iter().map(|fault| place.finding(fault));
+        let faults = outcome
+            .faults
+            .into_iter()
+            .map(|fault| finding(place, fault));
         self.verdict.faults.extend(faults);
         let unknown = outcome.unknown.into_iter();
-        let unknown = unknown.map(|(name, fault)| (name, place.finding(fault)));
+        let unknown = unknown.map(|(name, fault)| (name, finding(place, fault)));
         self.verdict.unknown.extend(unknown);
     }
-}
-
-/// `tool 1.2.0`, as `--version` prints it.
-fn is_version(word: &str) -> bool {
-    let number = word.strip_prefix('v').unwrap_or(word);
-    number.starts_with(|first: char| first.is_ascii_digit()) && number.contains('.')
-}
-
-/// `tool is up to date` or `tool list timed out`: English, from a word that is like no subcommand.
-fn reads_as_sentence(call: &Call<'_>, fault: &Fault) -> bool {
-    const SMALL_WORDS: &[&str] = &[
-        "after", "and", "are", "by", "can", "does", "for", "has", "in", "is", "not", "of", "the",
-        "to", "was", "will", "with",
-    ];
-    let is_english = |word: &Word| {
-        let text = word.text.as_str();
-        let is_clause_end = text.strip_suffix(['.', ',', ':', '!']).is_some_and(is_name);
-        SMALL_WORDS.contains(&text) || text.ends_with("ed") || is_clause_end
-    };
-    let mut rest = call
-        .arguments
-        .iter()
-        .filter(|word| word.span.start >= fault.span.start);
-    fault.near.is_none()
-        && rest.clone().any(is_english)
-        && !rest.any(|word| word.text.starts_with(['-', '<', '[']))
-}
-
-fn too_deep(at: usize) -> Fault {
-    let message = format!(
-        "the shell code nests more than {} levels deep, which is the limit",
-        find::DEPTH
-    );
-    let help = "close each bracket, or split the command".to_owned();
-    Fault::usage(at..at, message, help)
 }

@@ -8,6 +8,7 @@ use include_skill_core::__private::nearest;
 
 use super::Checker;
 use super::fault::did_you_mean;
+use super::strict::is_excepted;
 use super::tree::Feature;
 
 /// How many other subcommands the skills must teach, and how many shared flags make a likeness.
@@ -38,10 +39,12 @@ impl Checker<'_> {
             match self
                 .stand_ins
                 .get(&name)
+                .filter(|_| !is_excepted(&name, self.exceptions))
+                .filter(|word| !self.defined.contains(&word.word))
                 .and_then(|word| self.new_name(word))
             {
                 Some(new) => {
-                    finding.fault.help = format!(
+                    finding.help = format!(
                         "{} No skill mentions it, and the program takes this word for an argument \
                          or an external subcommand",
                         did_you_mean(new)

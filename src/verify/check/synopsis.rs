@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::verify::find::{UNKNOWN, Word};
+use crate::verify::find::{Kind, Snippet, UNKNOWN, Word};
 
 /// Brackets deeper than this are read as if they were not there.
 const DEPTH: usize = 16;
@@ -59,8 +59,43 @@ pub(super) fn read(words: &[Word], source: &str) -> Vec<Item> {
     groups.finish()
 }
 
+/// Whether the words are all meant as they are written.
+pub(crate) fn is_literal(words: &[Word], snippet: &Snippet) -> bool {
+    let is_plain = |item: &Item| match item {
+        Item::Word(word) if snippet.slice(word.span.clone()).starts_with(['\'', '"']) => {
+            // Brackets and capitals in quotes are JSON or a query.
+            let is_template = word.text.starts_with('{') && !word.text.contains([':', '"']);
+            !word.text.contains([UNKNOWN, '<', '…']) && !word.text.contains("...") && !is_template
+        }
+        Item::Word(word) => !is_placeholder(&word.text),
+        _ => false,
+    };
+    match snippet.kind {
+        Kind::Script => !words.iter().any(|word| word.text.contains(UNKNOWN)),
+        _ => read(words, &snippet.text).iter().all(is_plain),
+    }
+}
+
+/// Whether the words leave room for flags that they do not show: `...`, `[OPTIONS]` or `"$@"`.
+pub(crate) fn has_gap(words: &[Word], snippet: &Snippet) -> bool {
+    let is_spread = |word: &Word| {
+        let name = snippet.slice(word.span.clone()).to_lowercase();
+        let is_list = ["@", "$*", "args", "arguments", "flag", "opts", "options"];
+        word.text.starts_with(UNKNOWN) && is_list.iter().any(|part| name.contains(part))
+    };
+    fn is_gap(item: &Item) -> bool {
+        match item {
+            Item::Anything | Item::Options => true,
+            Item::Choice(alternatives) => alternatives.iter().flatten().any(is_gap),
+            Item::Word(_) | Item::Described(_) => false,
+        }
+    }
+    words.iter().any(is_spread)
+        || (snippet.kind != Kind::Script && read(words, &snippet.text).iter().any(is_gap))
+}
+
 /// Whether a word describes what to write: `<file>`, `{name}`, `FILE`, `KEY=VALUE`, `$VAR`.
-pub(super) fn is_placeholder(text: &str) -> bool {
+pub(crate) fn is_placeholder(text: &str) -> bool {
     let encloses = |open, close| {
         text.split_once(open)
             .is_some_and(|(_, rest)| rest.contains(close))

@@ -224,7 +224,7 @@ pub(super) fn refusal(arg: &Arg, value: &str) -> Option<String> {
 }
 
 /// `--help` or `--version`.
-pub(super) fn is_built_in(arg: &Arg) -> bool {
+pub(crate) fn is_built_in(arg: &Arg) -> bool {
     use ArgAction::{Help, HelpLong, HelpShort, Version};
     matches!(arg.get_action(), Help | HelpShort | HelpLong | Version)
 }

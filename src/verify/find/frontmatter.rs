@@ -5,7 +5,7 @@ use std::ops::Range;
 use include_skill_core::__private::Spans;
 use include_skill_core::__private::rule::Rule;
 
-use super::{Kind, Origin, Snippet, markdown};
+use super::{Kind, Origin, Snippet, Stance, code};
 use crate::{Skill, Value};
 
 pub(crate) fn snippets(skill: &Skill) -> Vec<Snippet> {
@@ -16,13 +16,15 @@ pub(crate) fn snippets(skill: &Skill) -> Vec<Snippet> {
         snippets: Vec::new(),
     };
     for prose in [skill.description()].into_iter().chain(skill.when_to_use()) {
-        for span in markdown(prose, 0) {
-            fields.add(span.text, span.kind, &[prose]);
+        for span in super::snippets(prose, &code(prose, 0)) {
+            fields.add(span.text, (span.kind, None), &[prose]);
         }
     }
-    let allowed = skill.allowed_tools().unwrap_or_default();
-    for entry in allowed.into_iter().chain(skill.disallowed_tools()) {
-        fields.rule(entry);
+    for entry in skill.allowed_tools().unwrap_or_default() {
+        fields.rule(entry, Stance::Named);
+    }
+    for entry in skill.disallowed_tools() {
+        fields.rule(entry, Stance::Warned);
     }
     for handler in skill
         .frontmatter()
@@ -44,12 +46,12 @@ struct Fields<'a> {
 }
 
 impl Fields<'_> {
-    fn rule(&mut self, entry: &str) {
+    fn rule(&mut self, entry: &str, stance: Stance) {
         let rule = Rule::parse(entry).filter(|rule| rule.names("Bash") || rule.names("PowerShell"));
         if let Some(command) = rule.and_then(|rule| rule.specifier) {
             self.add(
                 command.trim_end_matches(":*").to_owned(),
-                Kind::Rule,
+                (Kind::Rule, Some(stance)),
                 &[entry],
             );
         }
@@ -57,24 +59,25 @@ impl Fields<'_> {
 
     fn hook(&mut self, handler: Value<'_>) {
         if let Some(rule) = handler.get("if").and_then(Value::as_str) {
-            self.rule(rule);
+            self.rule(rule, Stance::Warned);
         }
         let Some(command) = handler.get("command").and_then(Value::as_str) else {
             return;
         };
+        let script = (Kind::Script, Some(Stance::Run));
         match handler.get("args").and_then(Value::as_list) {
             Some(arguments) => {
                 let arguments = arguments.filter_map(Value::as_str);
                 let words: Vec<&str> = [command].into_iter().chain(arguments).collect();
                 let line: Vec<String> = words.iter().copied().map(quoted).collect();
-                self.add(line.join(" "), Kind::Script, &words);
+                self.add(line.join(" "), script, &words);
             }
-            None => self.add(command.to_owned(), Kind::Script, &[command]),
+            None => self.add(command.to_owned(), script, &[command]),
         }
     }
 
     /// `values` are the skill's own strings that the text was made of.
-    fn add(&mut self, text: String, kind: Kind, values: &[&str]) {
+    fn add(&mut self, text: String, (kind, stance): (Kind, Option<Stance>), values: &[&str]) {
         let spans = values.iter().filter_map(|value| self.spans.of(value));
         let whole = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         let mut range: Range<usize> = whole.unwrap_or_default();
@@ -92,7 +95,12 @@ impl Fields<'_> {
             }
             None => Origin::Within(range),
         };
-        self.snippets.push(Snippet { text, kind, origin });
+        self.snippets.push(Snippet {
+            text,
+            kind,
+            stance,
+            origin,
+        });
     }
 }
 

@@ -1,23 +1,33 @@
 //! Finds the text of a skill that may hold commands, and the commands in it. Only `program` knows
 //! of clap, and only for the program's names.
 
+mod blocks;
 mod frontmatter;
 mod markdown;
 mod program;
+mod prose;
 mod shell;
+mod stance;
 
 use std::ops::Range;
 use std::path::Path;
 
+#[cfg(feature = "schemars")]
+pub(super) use self::blocks::after_prompt;
 pub(super) use self::frontmatter::snippets as frontmatter;
-pub(super) use self::markdown::snippets as markdown;
-pub(super) use self::program::{Call, Program};
-pub(super) use self::shell::{DEPTH, Dialect, UNKNOWN, Word, commands};
+pub(super) use self::markdown::{Code, code};
+pub(super) use self::program::{Call, Program, is_name};
+pub(super) use self::prose::Prose;
+use self::shell::Dialect;
+pub(super) use self::shell::{DEPTH, Simple, UNKNOWN, Word};
+pub(super) use self::stance::Stance;
 
 /// Text that may hold commands.
 pub(super) struct Snippet {
     pub(super) text: String,
     pub(super) kind: Kind,
+    /// What its place alone says of it. For the others, the prose around them does.
+    pub(super) stance: Option<Stance>,
     origin: Origin,
 }
 
@@ -44,9 +54,13 @@ enum Origin {
 }
 
 impl Snippet {
-    fn at(start: usize, text: String, kind: Kind) -> Self {
-        let origin = Origin::At(start);
-        Self { text, kind, origin }
+    pub(super) fn at(start: usize, text: String, kind: Kind) -> Self {
+        Self {
+            text,
+            kind,
+            stance: (kind == Kind::Script).then_some(Stance::Run),
+            origin: Origin::At(start),
+        }
     }
 
     pub(super) fn slice(&self, span: Range<usize>) -> &str {
@@ -74,15 +88,16 @@ impl Snippet {
 }
 
 /// How a file is read.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
     Markdown,
     Script,
+    /// It holds no commands.
+    Other,
 }
 
 impl Format {
-    /// `None` for a file that holds no commands.
-    pub(super) fn of(path: &str, bytes: &[u8]) -> Option<Self> {
+    pub(super) fn of(path: &str, bytes: &[u8]) -> Self {
         let extension = Path::new(path).extension().unwrap_or_default();
         let is = |names: &[&str]| {
             names
@@ -91,7 +106,7 @@ impl Format {
         };
         let shells = ["sh", "bash", "zsh", "dash", "ksh"];
         if is(&["md", "markdown", "mdx"]) {
-            return Some(Self::Markdown);
+            return Self::Markdown;
         }
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         let runs_in_shell = bytes.strip_prefix(b"#!").is_some_and(|rest| {
@@ -99,14 +114,27 @@ impl Format {
             line.split(|&byte| byte == b'/' || byte.is_ascii_whitespace())
                 .any(|word| shells.iter().any(|shell| shell.as_bytes() == word))
         });
-        (is(&shells) || runs_in_shell).then_some(Self::Script)
-    }
-
-    pub(super) fn snippets(self, source: &str) -> Vec<Snippet> {
-        let start = source.len() - source.trim_start_matches('\u{feff}').len();
-        match self {
-            Self::Markdown => markdown(source, start),
-            Self::Script => vec![Snippet::at(start, source[start..].into(), Kind::Script)],
+        if is(&shells) || runs_in_shell {
+            Self::Script
+        } else {
+            Self::Other
         }
     }
+}
+
+/// The snippets among the code of `source`, which is Markdown.
+pub(super) fn snippets(source: &str, code: &[Code]) -> Vec<Snippet> {
+    let mut snippets = Vec::new();
+    let mut prose_start = 0;
+    for code in code {
+        match &code.language {
+            None => snippets.push(Snippet::at(code.start, code.text.clone(), Kind::Span)),
+            Some(language) => {
+                let before = source.get(prose_start..code.range.start);
+                snippets.extend(blocks::snippets(code, language, before.unwrap_or_default()));
+            }
+        }
+        prose_start = code.range.end;
+    }
+    snippets
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Word;
+use super::{Dialect, Kind, Simple, Snippet, Stance, UNKNOWN, Word, shell};
 
 /// Words after which a command starts.
 const KEYWORDS: &[&str] = &[
@@ -13,20 +13,52 @@ const WRAPPERS: &[&str] = &[
     "command", "doas", "env", "exec", "nice", "nohup", "npx", "stdbuf", "sudo", "time", "timeout",
     "uvx", "watch", "xargs",
 ];
+/// What fetches a package and runs it, or interprets a script.
+const LAUNCHERS: &[&str] = &[
+    "bash",
+    "bunx",
+    "node",
+    "pnpx",
+    "python",
+    "python3",
+    "sh",
+    "bun x",
+    "npm exec",
+    "pipx run",
+    "pnpm dlx",
+    "pnpm exec",
+    "uv run",
+    "uv tool",
+    "tool run",
+    "yarn dlx",
+];
+/// The options of wrappers whose value may be spelled like the program.
+const NAMING: &[&str] = &["--from", "--package", "--with", "-p"];
 
 /// The ways to start the program.
+#[derive(Clone)]
 pub(crate) struct Program {
     /// What messages call it.
     pub(crate) name: String,
     /// The names of its binary, for `cargo run`.
     binaries: Vec<String>,
     starts: Vec<Start>,
+    /// False for `verify::commands`, which must go on passing what it passed.
+    pub(crate) is_strict: bool,
 }
 
+#[derive(Clone)]
 struct Start {
     words: Vec<String>,
     /// The last word is a subcommand too, as `tool` is in `cargo tool`.
     keeps_last: bool,
+}
+
+impl Start {
+    fn new(text: &str, keeps_last: bool) -> Self {
+        let words = text.split_whitespace().map(str::to_owned).collect();
+        Self { words, keeps_last }
+    }
 }
 
 /// One use of the program.
@@ -38,14 +70,46 @@ pub(crate) struct Call<'a> {
     pub(crate) is_open: bool,
 }
 
+impl Call<'_> {
+    /// Whether it only names the program, as `tool` and `tool 1.2.0` do in prose.
+    pub(crate) fn is_mention(&self, kind: Kind) -> bool {
+        let first = self.arguments.first().map(|word| word.text.as_str());
+        let is_version = |word: &str| {
+            let number = word.strip_prefix('v').unwrap_or(word);
+            number.starts_with(|first: char| first.is_ascii_digit()) && number.contains('.')
+        };
+        let is_only_name =
+            first.is_none_or(|word| word.starts_with(UNKNOWN) && self.arguments.len() == 1);
+        (matches!(kind, Kind::Span | Kind::Unlabelled) && first.is_some_and(is_version))
+            || (is_only_name && matches!(kind, Kind::Span | Kind::Rule))
+    }
+
+    /// Whether it is more than a mention. The name alone is, in "Run `tool`."
+    pub(crate) fn is_use(&self, kind: Kind, stance: impl Fn() -> Stance) -> bool {
+        !self.is_mention(kind) || (self.arguments.is_empty() && stance() == Stance::Run)
+    }
+
+    /// Whether the words from an offset on are those of `tool is up to date` or `tool list timed out`.
+    pub(crate) fn is_english(&self, from: usize) -> bool {
+        const SMALL_WORDS: &[&str] = &[
+            "after", "and", "are", "by", "can", "does", "for", "has", "in", "is", "not", "of",
+            "the", "to", "was", "will", "with",
+        ];
+        let is_english = |word: &Word| {
+            let text = word.text.as_str();
+            let is_clause_end = text.strip_suffix(['.', ',', ':', '!']).is_some_and(is_name);
+            SMALL_WORDS.contains(&text) || text.ends_with("ed") || is_clause_end
+        };
+        let mut rest = self.arguments.iter().filter(|word| word.span.start >= from);
+        rest.clone().any(is_english) && !rest.any(|word| word.text.starts_with(['-', '<', '[']))
+    }
+}
+
 impl Program {
     pub(crate) fn new(command: &clap::Command) -> Self {
         let name = command.get_bin_name().unwrap_or(command.get_name());
         let subcommands = || command.get_subcommands().map(clap::Command::get_name);
-        let start = |text: &str, keeps_last| Start {
-            words: text.split_whitespace().map(str::to_owned).collect(),
-            keeps_last,
-        };
+        let start = Start::new;
         let mut starts = Vec::new();
         for name in [name, command.get_name()] {
             if name == "cargo" {
@@ -67,13 +131,59 @@ impl Program {
             name: name.to_owned(),
             binaries: vec![name.replace(' ', "-"), command.get_name().to_owned()],
             starts,
+            is_strict: true,
         }
+    }
+
+    /// A program that is known only by its name.
+    pub(crate) fn named(name: &str) -> Self {
+        let mut starts = vec![Start::new(name, false)];
+        if let Some((host @ ("cargo" | "git"), plugin)) = name.split_once('-') {
+            starts.push(Start::new(&format!("{host} {plugin}"), false));
+        }
+        for start in &mut starts {
+            start
+                .words
+                .iter_mut()
+                .for_each(|word| *word = file_name(word).to_owned());
+        }
+        starts.retain(|start| !start.words.is_empty());
+        Self {
+            name: name.to_owned(),
+            binaries: vec![name.replace(' ', "-")],
+            starts,
+            is_strict: true,
+        }
+    }
+
+    /// Every simple command of a snippet, or where it nests too deeply.
+    pub(crate) fn commands(&self, snippet: &Snippet) -> Result<Vec<Simple>, usize> {
+        let is_program = |word: &str| self.is_named(word);
+        let dialect = match snippet.kind {
+            Kind::Script => Dialect::Script,
+            _ => Dialect::Example(&is_program),
+        };
+        shell::commands(&snippet.text, dialect)
     }
 
     /// Whether this word can start a use of the program.
     pub(crate) fn is_named(&self, word: &str) -> bool {
-        let name = file_name(word);
+        let name = self.program_in(word);
         self.starts.iter().any(|start| start.words[0] == name)
+    }
+
+    /// `tool` of `./tool`, and of a package such as `@scope/tool@1.2` or `tool==1.2`.
+    fn program_in<'a>(&self, word: &'a str) -> &'a str {
+        let name = file_name(word);
+        let versioned = name.split_once('@').or_else(|| name.split_once("=="));
+        let is_version = |version: &str| {
+            matches!(version, "latest" | "next")
+                || version.starts_with(|first: char| !first.is_alphabetic())
+        };
+        match versioned {
+            Some((name, version)) if self.is_strict && is_version(version) => name,
+            _ => name,
+        }
     }
 
     pub(crate) fn call<'a>(&self, words: &'a [Word]) -> Option<Call<'a>> {
@@ -101,14 +211,22 @@ impl Program {
                 return None;
             }
             let is_ours = self.is_named(text) || text == "cargo";
-            let is_user = matches!(previous, "-u" | "-g");
+            let is_user = matches!(previous, "-u" | "-g")
+                || (self.is_strict && NAMING.contains(&previous) && wrapper != "time");
+            let next = words.get(index + 1).map_or("", |word| word.text.as_str());
+            let launches = |launcher: &&str| match launcher.split_once(' ') {
+                Some(pair) => pair == (text, next) || pair == (previous, text),
+                None => *launcher == text,
+            };
+            let is_wrapper =
+                WRAPPERS.contains(&text) || (self.is_strict && LAUNCHERS.iter().any(launches));
             let is_option = !wrapper.is_empty()
                 && (text.starts_with(|first: char| first == '-' || first.is_ascii_digit())
                     || is_user
                     || (previous.starts_with('-') && !is_ours));
-            if WRAPPERS.contains(&text) && !is_ours {
+            if is_wrapper && !is_ours {
                 wrapper = text;
-            } else if !is_option && !is_assignment(text) && !KEYWORDS.contains(&text) {
+            } else if !is_option && (is_ours || !is_assignment(text)) && !KEYWORDS.contains(&text) {
                 return Some(index);
             }
             previous = text;
@@ -120,7 +238,8 @@ impl Program {
         self.starts.iter().find_map(|start| {
             let (first, others) = words.get(..start.words.len())?.split_first()?;
             let others = others.iter().map(|word| &word.text);
-            let is_start = file_name(&first.text) == start.words[0] && others.eq(&start.words[1..]);
+            let is_start =
+                self.program_in(&first.text) == start.words[0] && others.eq(&start.words[1..]);
             is_start.then(|| &words[start.words.len() - usize::from(start.keeps_last)..])
         })
     }
@@ -160,6 +279,13 @@ fn file_name(path: &str) -> &str {
         _ => path,
     };
     name.strip_suffix(".exe").unwrap_or(name)
+}
+
+/// Whether a word is written as subcommands are.
+pub(crate) fn is_name(word: &str) -> bool {
+    let is_letter =
+        |letter: char| letter.is_lowercase() || letter.is_ascii_digit() || letter == '-';
+    word.starts_with(char::is_lowercase) && word.chars().all(is_letter)
 }
 
 fn is_assignment(word: &str) -> bool {

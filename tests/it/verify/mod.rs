@@ -3,11 +3,16 @@
 mod checking;
 mod coverage;
 mod finding;
+mod output;
+mod policy;
+mod programs;
 mod properties;
 mod reporting;
+mod texts;
+mod tools;
 
 use clap::{ArgAction, Command, arg, value_parser};
-use include_skill::verify::{self, Coverage};
+use include_skill::verify::{self, Coverage, Verifier};
 use include_skill::{Error, Loader, Skill};
 
 fn tea() -> Command {
@@ -47,6 +52,57 @@ fn skill(fields: &str, body: &str, files: &[(&str, &str)]) -> Skill {
 
 fn check(body: &str) -> Result<Coverage, Error> {
     verify::commands(skill("", body, &[]), tea())
+}
+
+/// A verifier of a skill with this body, which also has a right command.
+fn verifier(body: &str) -> Verifier {
+    Verifier::new(skill("", body, &[("a.md", "Run `tea exec`.")]))
+}
+
+/// The text that each fault's carets mark. A rule that could never fail is a panic.
+fn marked(verifier: &Verifier) -> Vec<String> {
+    let Err(error) = verifier.check() else {
+        return Vec::new();
+    };
+    assert!(
+        !error.to_string().contains("\nerror: ") && !error.diagnostics().is_empty(),
+        "{error}"
+    );
+    let mark = |found: &include_skill::Diagnostic| {
+        let shown = found.to_string();
+        let lines: Vec<&str> = shown.lines().collect();
+        let pairs = lines[3].chars().zip(lines[4].chars());
+        pairs
+            .filter(|&(_, mark)| mark == '^')
+            .map(|(letter, _)| letter)
+            .collect()
+    };
+    error.diagnostics().iter().map(mark).collect()
+}
+
+/// Each body, with either line end, has the faults that stand in `«»`, and no other.
+fn assert_marks(bodies: &[&str], rules: impl Fn(Verifier) -> Verifier) {
+    let mut wrong = Vec::new();
+    for body in bodies
+        .iter()
+        .flat_map(|body| [(*body).to_owned(), body.replace('\n', "\r\n")])
+    {
+        let expected: Vec<&str> = body.split(['«', '»']).skip(1).step_by(2).collect();
+        let found = marked(&rules(verifier(&body.replace(['«', '»'], ""))));
+        if found != expected
+            && !wrong
+                .iter()
+                .any(|(known, _)| *known == body.replace('\r', ""))
+        {
+            wrong.push((body.clone(), found));
+        }
+    }
+    let wrong: Vec<String> = wrong.iter().map(|it| format!("{it:?}")).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+fn message(verifier: Verifier) -> String {
+    verifier.check().unwrap_err().to_string()
 }
 
 /// For each fault, the rest of its line from the caret on.

@@ -75,7 +75,7 @@ impl Reader<'_> {
             ..state.with(Mode::Idle)
         };
         let step = match value {
-            Some(start) if takes_values(arg) => idle.fail(self.value(arg, word, start)),
+            Some(start) if takes_values(arg) => self.valued(idle, flag, word, start),
             Some(start) => {
                 let message = format!("`{}` takes no value", spelling(arg));
                 let help = format!("write `{}` alone", spelling(arg));
@@ -119,7 +119,7 @@ impl Reader<'_> {
             }),
             _ => idle,
         };
-        state.fail(self.value(arg, word, 0))
+        self.valued(state, flag, word, 0)
     }
 
     /// It may have had a value, so the next word is not held against the line.

@@ -48,6 +48,8 @@ pub(super) struct Step {
     pub(super) faults: Vec<Fault>,
     /// clap takes the word, though it stands where a subcommand could and is none.
     pub(super) is_unknown: bool,
+    /// The argument that the word gives a value to, and that value.
+    pub(super) value: Option<(Feature, String)>,
 }
 
 impl State {
@@ -65,6 +67,16 @@ impl State {
     /// Whether the words so far have one meaning, and clap would see the same in them.
     pub(super) fn is_certain(self) -> bool {
         !self.is_lost
+    }
+
+    /// Whether the words so far ask for help.
+    pub(super) fn is_help(self) -> bool {
+        self.mode == Mode::Help
+    }
+
+    /// Whether the rest of the line is another program's.
+    pub(super) fn is_foreign(self) -> bool {
+        self.mode == Mode::Foreign
     }
 
     /// After flags that were left out.
@@ -92,6 +104,7 @@ impl State {
             mentions: Vec::new(),
             faults: Vec::new(),
             is_unknown: false,
+            value: None,
         }
     }
 
@@ -263,13 +276,6 @@ impl Reader<'_> {
 /// `--flag` of `--flag=value`.
 pub(super) fn name_of(word: &str) -> &str {
     word.split_once('=').map_or(word, |(name, _)| name)
-}
-
-/// Whether a word is written as subcommands are.
-pub(super) fn is_name(word: &str) -> bool {
-    let is_letter =
-        |letter: char| letter.is_lowercase() || letter.is_ascii_digit() || letter == '-';
-    word.starts_with(char::is_lowercase) && word.chars().all(is_letter)
 }
 
 fn most(arg: &Arg) -> usize {

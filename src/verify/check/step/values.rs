@@ -2,10 +2,10 @@
 
 use clap::{Arg, ArgAction};
 
-use super::{Mode, Reader, State, Step, is_name, is_terminator, most};
+use super::{Mode, Reader, State, Step, is_terminator, most};
 use crate::verify::check::fault::Fault;
 use crate::verify::check::tree;
-use crate::verify::find::Word;
+use crate::verify::find::{Word, is_name};
 
 impl Reader<'_> {
     /// `<name>` may be a subcommand or a value. One that fits nowhere may stand for a flag.
@@ -89,11 +89,23 @@ impl Reader<'_> {
         } else {
             (state.mode, state.position) = (Mode::Idle, state.position + 1);
         }
-        state.fail(if is_end {
-            Vec::new()
+        if is_end {
+            state.step()
         } else {
-            self.value(arg, word, 0)
-        })
+            self.valued(state, index, word, 0)
+        }
+    }
+
+    /// The step to `state` by a value, from `start` in the word, for one of its node's arguments.
+    pub(super) fn valued(&self, state: State, arg: usize, word: &Word, start: usize) -> Step {
+        let value = (
+            self.tree.flag(state.node, arg),
+            word.text[start..].to_owned(),
+        );
+        Step {
+            value: Some(value),
+            ..state.fail(self.value(self.node(state).args[arg], word, start))
+        }
     }
 
     /// The faults of the value, or list of values, that starts at `start` in the word.

@@ -6,6 +6,7 @@
 mod example;
 mod word;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Stands in a word for text that only a running shell knows, such as `$VAR` or `*`.
@@ -31,6 +32,15 @@ impl Word {
     }
 }
 
+/// A command's name and arguments, with whatever stands before the name.
+pub(crate) struct Simple {
+    pub(crate) words: Vec<Word>,
+    /// Where its pipeline starts.
+    pub(crate) pipeline: usize,
+    /// The command that reads its output, by its index.
+    pub(crate) reader: Option<usize>,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Dialect<'a> {
     /// A shell runs it.
@@ -40,7 +50,7 @@ pub(crate) enum Dialect<'a> {
 }
 
 /// Every simple command, nested ones too. The error is where the nesting passes [`DEPTH`].
-pub(crate) fn commands(text: &str, dialect: Dialect<'_>) -> Result<Vec<Vec<Word>>, usize> {
+pub(crate) fn commands(text: &str, dialect: Dialect<'_>) -> Result<Vec<Simple>, usize> {
     let mut lexer = Lexer {
         text,
         dialect,
@@ -51,8 +61,13 @@ pub(crate) fn commands(text: &str, dialect: Dialect<'_>) -> Result<Vec<Vec<Word>
         commands: Vec::new(),
     };
     lexer.list(Line::default());
-    lexer.commands.sort_by_key(|words| words[0].span.start);
-    lexer.too_deep.map_or(Ok(lexer.commands), Err)
+    let mut commands = lexer.commands;
+    commands.sort_by_key(|command| command.words[0].span.start);
+    let mut readers = BTreeMap::new();
+    for (index, command) in commands.iter_mut().enumerate().rev() {
+        command.reader = readers.insert(command.pipeline, index);
+    }
+    lexer.too_deep.map_or(Ok(commands), Err)
 }
 
 struct Lexer<'a> {
@@ -63,13 +78,15 @@ struct Lexer<'a> {
     too_deep: Option<usize>,
     /// The delimiters of those that start at the next line.
     here_documents: Vec<Word>,
-    commands: Vec<Vec<Word>>,
+    commands: Vec<Simple>,
 }
 
 /// The command that is being read.
 #[derive(Default)]
 struct Line {
     words: Vec<Word>,
+    /// The start of the pipeline that it continues.
+    pipeline: Option<usize>,
     /// How many brackets of an example are open.
     brackets: usize,
     /// What ends the substitution or subshell around it.
@@ -124,7 +141,14 @@ impl<'a> Lexer<'a> {
                         })
                     });
                 }
-                '\n' | ';' | '&' | '|' | ')' => {
+                '|' => {
+                    let pipeline = self.finish(&mut line);
+                    if !self.eat("||") {
+                        let _ = self.eat("|&") || self.eat("|");
+                        line.pipeline = pipeline;
+                    }
+                }
+                '\n' | ';' | '&' | ')' => {
                     self.finish(&mut line);
                     self.bump();
                     if next == '\n' {
@@ -137,12 +161,20 @@ impl<'a> Lexer<'a> {
         self.finish(&mut line);
     }
 
-    fn finish(&mut self, line: &mut Line) {
+    /// Gives the start of the command's pipeline.
+    fn finish(&mut self, line: &mut Line) -> Option<usize> {
         line.brackets = 0;
         let words = std::mem::take(&mut line.words);
-        if !words.is_empty() && !line.is_data {
-            self.commands.push(words);
+        let start = words.first()?.span.start;
+        let pipeline = line.pipeline.take().unwrap_or(start);
+        if !line.is_data {
+            self.commands.push(Simple {
+                words,
+                pipeline,
+                reader: None,
+            });
         }
+        Some(pipeline)
     }
 
     /// Notes that the command may have more words than were read.
