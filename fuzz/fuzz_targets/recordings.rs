@@ -3,16 +3,18 @@
 
 use std::task::{Context, Poll, Waker};
 
-use include_skill_eval::__private::replay_bytes;
+use include_skill_eval::Recorder;
 use include_skill_runtime::model::{Message, Model, Request, ToolResult};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Some(recorder) = replay_bytes(bytes) else {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let Ok(recorder) = Recorder::replay(&file) else {
         return;
     };
     let mut messages = vec![Message::User("a".to_owned())];
     for _ in 0..4 {
-        let request = Request::new("test/model", messages.clone());
+        let request = Request::new("a/b", messages.clone());
         let polled =
             (recorder.complete(&request).as_mut()).poll(&mut Context::from_waker(Waker::noop()));
         let Poll::Ready(outcome) = polled else {

@@ -58,10 +58,15 @@ impl Folders {
         self.user.0.join(self.user.1)
     }
 
+    /// The folder of the agent's own settings on this machine.
+    pub fn own_folder(&self) -> Option<PathBuf> {
+        self.user_mark.0.join(self.user_mark.1)
+    }
+
     /// Whether the agent has left its settings on this machine, or in the project at `root`.
     pub fn is_present(&self, root: &Path) -> bool {
         let in_project = self.project_marks.iter().map(|mark| root.join(mark));
-        let mut marks = in_project.chain(self.user_mark.0.join(self.user_mark.1));
+        let mut marks = in_project.chain(self.own_folder());
         marks.any(|mark| mark.exists())
     }
 }

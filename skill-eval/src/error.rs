@@ -17,6 +17,10 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     source: Option<Box<dyn std::error::Error + Send + Sync>>,
+    /// The tools that a stale recording had, and this run lacks.
+    pub(crate) lost_tools: Vec<String>,
+    /// Whether only the judge's verdicts are missing or stale.
+    pub(crate) needs_judge: bool,
 }
 
 /// The kinds of [`Error`].
@@ -45,6 +49,8 @@ impl Error {
             kind,
             message: message.into(),
             source: None,
+            lost_tools: Vec::new(),
+            needs_judge: false,
         }
     }
 
@@ -55,11 +61,9 @@ impl Error {
         cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
     ) -> Self {
         let cause = cause.into();
-        Self {
-            kind,
-            message: format!("{context}: {cause}"),
-            source: Some(cause),
-        }
+        let mut error = Self::new(kind, format!("{context}: {cause}"));
+        error.source = Some(cause);
+        error
     }
 
     pub(crate) fn io(verb: &str, path: &Path, cause: io::Error) -> Self {
@@ -79,11 +83,9 @@ impl Error {
 
 impl From<include_skill_runtime::Error> for Error {
     fn from(error: include_skill_runtime::Error) -> Self {
-        Self {
-            kind: ErrorKind::Runtime,
-            message: error.to_string(),
-            source: Some(Box::new(error)),
-        }
+        let mut wrapped = Self::new(ErrorKind::Runtime, error.to_string());
+        wrapped.source = Some(Box::new(error));
+        wrapped
     }
 }
 

@@ -19,35 +19,34 @@
 //! [`Recorder`] does the same for any other test that calls a model. The [`guide`] has the rest.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod agent;
 mod error;
 mod grade;
-mod harness;
+mod libtest;
 mod outcome;
+mod pattern;
 mod recording;
 mod report;
 mod run;
 mod suite;
 mod text;
+mod workspace;
 
 pub use include_skill_core::{Diagnostic, Loader};
 pub use include_skill_runtime::model::Model;
 pub use include_skill_runtime::{Invocation, Runtime};
 pub use serde_json::Value;
 
+pub use crate::agent::driver::Agent;
 pub use crate::error::{Error, ErrorKind};
 pub use crate::outcome::{Outcome, Status};
-pub use crate::recording::Recorder;
-pub use crate::report::Summary;
-pub use crate::run::{Record, Runner};
+pub use crate::recording::recorder::Recorder;
+pub use crate::report::summary::Summary;
+pub use crate::run::plan::Plan;
+pub use crate::run::runner::Runner;
+pub use crate::run::settings::Record;
 pub use crate::suite::{Eval, Evals};
 
 #[cfg(doc)]
 #[doc = include_str!("../docs/evals.md")]
 pub mod guide {}
-
-/// What the command line and the fuzz targets use. Not part of the API.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::recording::replay_bytes;
-    pub use crate::suite::Recorded;
-}

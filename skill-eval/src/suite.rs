@@ -10,9 +10,9 @@ use include_skill_core::{Diagnostic, Level, Loader, Report, Skill};
 use include_skill_runtime::ResultMode;
 use serde_json::{Map, Value, json};
 
-use crate::outcome::Slot;
+use crate::error::{Error, ErrorKind};
+use crate::recording::file::{self, AGENT_JUDGE, Recording};
 use crate::text::read_within;
-use crate::{Error, ErrorKind, recording};
 
 /// The evals of a skill, or of a folder of skills.
 ///
@@ -27,6 +27,7 @@ use crate::{Error, ErrorKind, recording};
 pub struct Evals {
     /// Every skill that was found, with or without evals.
     pub(crate) folders: Vec<Arc<SkillFolder>>,
+    pub(crate) loader: Loader,
     list: Vec<Eval>,
 }
 
@@ -42,7 +43,7 @@ pub struct Eval {
 pub(crate) struct SkillFolder {
     pub(crate) name: String,
     pub(crate) path: PathBuf,
-    real: PathBuf,
+    pub(crate) real: PathBuf,
     report: Report,
     skill: OnceLock<Result<Skill, include_skill_core::Error>>,
 }
@@ -54,14 +55,27 @@ struct Source {
     text: String,
 }
 
-/// The model and the options that an eval's first run was recorded with.
-#[allow(missing_docs)]
-pub struct Recorded {
-    pub model: String,
-    pub temperature: Option<f64>,
-    pub max_tokens: Option<u32>,
-    pub result_mode: ResultMode,
-    pub judge: Option<String>,
+/// Which of an eval's runs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Slot {
+    pub(crate) is_baseline: bool,
+    /// From 1.
+    pub(crate) number: u32,
+}
+
+impl Slot {
+    pub(crate) const FIRST: Self = Self {
+        is_baseline: false,
+        number: 1,
+    };
+
+    pub(crate) fn configuration(self) -> &'static str {
+        if self.is_baseline {
+            "without_skill"
+        } else {
+            "with_skill"
+        }
+    }
 }
 
 impl Evals {
@@ -102,7 +116,15 @@ impl Evals {
                 folders.push(folder);
             }
         }
-        (Self { folders, list }, faults)
+        let loader = loader.clone();
+        (
+            Self {
+                folders,
+                loader,
+                list,
+            },
+            faults,
+        )
     }
 
     /// The evals, by the path of their skill and then as their files have them.
@@ -144,7 +166,7 @@ impl Source {
 }
 
 impl SkillFolder {
-    fn new(report: Report) -> Self {
+    pub(crate) fn new(report: Report) -> Self {
         let path = report.path().with_file_name("");
         let real = path
             .join(".")
@@ -220,6 +242,7 @@ impl Eval {
             let value = serde_json::from_str(json).unwrap_or_else(|_| json!(json));
             (key.clone(), value)
         });
+        let recording = file::load(&self.recording(Slot::FIRST)).ok();
         json!({
             "name": self.name(),
             "skill": self.skill(),
@@ -230,27 +253,9 @@ impl Eval {
             "should_trigger": case.should_trigger,
             "files": case.inputs.iter().map(|input| &input.file.written).collect::<Vec<_>>(),
             "assertions": assertions.collect::<Vec<_>>(),
-            "recorded_with": self.__recorded().map(|recorded| recorded.model),
+            "recorded_with": recording.as_ref().map(|recording| &recording.model),
+            "recorded_options": recording.as_ref().map(options),
             "extra": extra.collect::<Map<_, _>>(),
-        })
-    }
-
-    #[doc(hidden)]
-    pub fn __recorded(&self) -> Option<Recorded> {
-        let recording = recording::load(&self.recording(Slot::FIRST)).ok()?;
-        let (first, judge) = (
-            recording.exchanges.first_terms(),
-            recording.judge.first_terms(),
-        );
-        Some(Recorded {
-            temperature: first.and_then(|terms| terms.temperature),
-            max_tokens: first.and_then(|terms| terms.max_tokens),
-            result_mode: match judge {
-                Some(_) => recording.judge.result_mode(),
-                None => recording.exchanges.result_mode(),
-            },
-            judge: judge.map(|terms| terms.model.clone()),
-            model: recording.model,
         })
     }
 
@@ -260,10 +265,19 @@ impl Eval {
     }
 
     pub(crate) fn recording(&self, slot: Slot) -> PathBuf {
+        self.file_of(slot, "")
+    }
+
+    /// Where a run waits that is to replace a recording.
+    pub(crate) fn newer_recording(&self, slot: Slot) -> PathBuf {
+        self.file_of(slot, ".new")
+    }
+
+    fn file_of(&self, slot: Slot, mark: &str) -> PathBuf {
         let baseline = if slot.is_baseline { ".baseline" } else { "" };
         let run = (slot.number > 1).then(|| format!(".{}", slot.number));
         let (id, suffix) = (&self.case.id, evals::RECORDING_SUFFIX);
-        let name = format!("{id}{baseline}{}{suffix}", run.unwrap_or_default());
+        let name = format!("{id}{baseline}{}{mark}{suffix}", run.unwrap_or_default());
         self.folder.path.join(evals::RECORDINGS).join(name)
     }
 
@@ -277,6 +291,30 @@ impl Eval {
             &self.source.diagnostics(&self.folder, problems),
         ))
     }
+}
+
+/// What it takes to make a recording again.
+fn options(recording: &Recording) -> Value {
+    let (first, judge) = (
+        recording.exchanges.first_terms(),
+        recording.judge.first_terms(),
+    );
+    let mode = match judge {
+        Some(judge) if !judge.model.starts_with(AGENT_JUDGE) => recording.judge.result_mode(),
+        _ => recording.exchanges.result_mode(),
+    };
+    json!({
+        "agent": recording.agent.as_ref().map(|run| &run.name),
+        "agent_args": recording.agent.as_ref().map(|run| &run.args),
+        "temperature": first.and_then(|terms| terms.temperature),
+        "max_tokens": first.and_then(|terms| terms.max_tokens),
+        "result_mode": match mode {
+            ResultMode::Forced => "forced",
+            ResultMode::Native => "native",
+            _ => "tool",
+        },
+        "judge": recording.judge_name(),
+    })
 }
 
 impl<'a> IntoIterator for &'a Evals {

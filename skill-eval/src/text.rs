@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use include_skill_core::__private::printable;
+use sha2::{Digest, Sha256};
 
 /// The bytes of a regular file of at most `limit` bytes.
 pub(crate) fn read_within(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -37,8 +38,40 @@ pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// `text` with its line breaks, and with nothing else that could steer a terminal.
+/// The JSON that `text` is, or has in its first code fence, where models put it whatever they are told.
+pub(crate) fn json_in(text: &str) -> serde_json::Result<serde_json::Value> {
+    let fenced = text.split("```").nth(1);
+    let fenced = fenced.map_or(text, |code| code.trim_start_matches("json"));
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(fenced))
+}
+
+pub(crate) fn digest(bytes: &[u8]) -> String {
+    let bytes = Sha256::digest(bytes);
+    let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("sha256:{hex}")
+}
+
+/// `1 run`, `2 runs`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+pub(crate) fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+/// `text` with its line breaks, and with nothing else that could steer a terminal or a CI runner.
 pub(crate) fn for_terminal(text: &str) -> String {
-    let lines: Vec<_> = text.split('\n').map(printable).collect();
-    lines.join("\n")
+    let inert = |line: &str| {
+        let line = printable(line).replace("##[", "## [");
+        match line.trim_start().starts_with("::") {
+            true => line.replacen("::", ": :", 1),
+            false => line,
+        }
+    };
+    text.split('\n').map(inert).collect::<Vec<_>>().join("\n")
 }

@@ -1,14 +1,14 @@
 //! `include-skill eval`.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use include_skill::Loader;
-use include_skill_eval::{Eval, Evals, Record, Runner, Status};
-use include_skill_runtime::{EventKind, ResultMode};
+use include_skill_eval::{Agent, Eval, Evals, Record, Runner};
+use include_skill_runtime::EventKind;
 
+use super::eval_advice::{self, Advice};
 use super::progress::Progress;
 use super::setup::Setup;
 use super::{flags, read_schema};
@@ -18,31 +18,70 @@ use crate::{Outcome, signals, terminal};
 /// The most characters of a prompt in a list.
 const WIDTH: usize = 60;
 
+/// The flags that an agent's run would ignore.
+const OF_OUR_LOOP: [&str; 11] = [
+    "allow_shell",
+    "bash",
+    "command",
+    "edit",
+    "force_model",
+    "image",
+    "max_tokens",
+    "max_turns",
+    "role",
+    "strict_guards",
+    "task",
+];
+
 #[derive(clap::Args)]
 #[command(
+    group(clap::ArgGroup::new("maker").args(["model", "agent"]).multiple(true)),
     mut_arg("dry_run", |flag| flag.help("Only replay, to see what --record would run")),
     mut_arg("schema", |flag| flag.help("Ask for a result that fits this JSON Schema, unless the eval has its own")),
     mut_arg("workspace", |flag| flag.help("Start each run with a copy of this folder"))
 )]
 pub(crate) struct EvalArgs {
-    /// Call the model for the evals that are missing, stale or failed, and save the recordings
-    #[arg(long, requires = "model")]
+    /// Call --model or --agent for the evals that are missing, stale or failed, and save the recordings
+    #[arg(long, requires = "maker")]
     record: bool,
     /// Record every eval again
     #[arg(long, alias = "force", requires = "record")]
     all: bool,
-    /// The model that grades assertions in words [default: --model]
+    /// Let runs that do worse replace the recordings
+    #[arg(long, conflicts_with = "list")]
+    accept: bool,
+    /// Make the runs with your installed agent, which keeps its own tools and permissions
+    #[arg(long, value_enum, conflicts_with_all = OF_OUR_LOOP)]
+    agent: Option<AgentName>,
+    /// Pass one argument on to the agent
+    #[arg(
+        long,
+        value_name = "ARG",
+        requires = "agent",
+        allow_hyphen_values = true
+    )]
+    agent_arg: Vec<String>,
+    /// The model that grades assertions in words, or claude or codex [default: --model, or else --agent]
     #[arg(long, value_name = "P/M")]
     judge: Option<String>,
     /// Take only the evals whose name, skill::id, contains this
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
-    /// Also run each eval without its skill
+    /// Take a --filter for a whole name
+    #[arg(long, requires = "filter")]
+    exact: bool,
+    /// Also run each eval without its skill. Such a run still has the skill's siblings
     #[arg(long)]
     baseline: bool,
     /// Run each eval this often
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1000))]
     runs: u32,
+    /// Make up to this many runs at once
+    #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: u16,
+    /// Succeed if the pass rate is at least this, such as 0.8 or 80%, and record no failure again
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    min_pass_rate: Option<f64>,
     /// Write grading.json, benchmark.json and report.html to this folder
     #[arg(long, alias = "out", value_name = "DIR")]
     report: Option<PathBuf>,
@@ -58,12 +97,44 @@ pub(crate) struct EvalArgs {
     skills: Skills,
 }
 
-pub(crate) fn eval(args: EvalArgs) -> Outcome {
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AgentName {
+    /// Claude Code
+    #[value(alias = "claude-code")]
+    Claude,
+    /// Codex
+    Codex,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text
+        .strip_suffix('%')
+        .map_or((text, 1.0), |number| (number, 100.0));
+    let share = number.parse::<f64>().ok().map(|number| number / whole);
+    (share.filter(|share| (0.0..=1.0).contains(share)))
+        .ok_or("expected a share from 0 to 1, such as 0.8 or 80%")
+}
+
+pub(crate) fn eval(mut args: EvalArgs) -> Outcome {
+    // A model with no provider is one of the agent's.
+    if let Some(model) =
+        (args.setup.model).take_if(|model| args.agent.is_some() && !model.contains('/'))
+    {
+        args.agent_arg.push(format!("--model={model}"));
+    }
     let loader = args.skills.options.apply(Loader::lenient())?;
     let (evals, faults) = Evals::load_with(&loader, &args.skills.paths);
     terminal::diagnostics(&faults);
     let is_chosen = |eval: &&Eval| {
-        args.filter.is_empty() || args.filter.iter().any(|text| eval.name().contains(text))
+        let name = eval.name();
+        let fits = |text: &String| {
+            if args.exact {
+                name == *text
+            } else {
+                name.contains(text)
+            }
+        };
+        args.filter.is_empty() || args.filter.iter().any(fits)
     };
     let chosen: Vec<&Eval> = evals.iter().filter(is_chosen).collect();
     let has_passed = if args.list {
@@ -120,7 +191,22 @@ impl EvalArgs {
         let mut runner = Runner::new(&setup.portable_runtime(progress)?, evals)
             .record(record)
             .runs(self.runs)
+            .jobs(self.jobs.into())
             .each_call(setup.grants()?);
+        if let Some(name) = self.agent {
+            let agent = match name {
+                AgentName::Claude => Agent::claude(),
+                AgentName::Codex => Agent::codex(),
+            };
+            runner = runner.agent(self.agent_arg.iter().fold(agent, Agent::arg));
+        }
+        if self.accept && !setup.dry_run {
+            runner = runner.accept();
+        }
+        runner = self
+            .min_pass_rate
+            .into_iter()
+            .fold(runner, Runner::min_pass_rate);
         if self.baseline {
             runner = runner.baseline();
         }
@@ -141,22 +227,25 @@ impl EvalArgs {
 
     /// Whether every eval passed.
     async fn run(&self, runner: &Runner, chosen: &[&Eval]) -> anyhow::Result<bool> {
-        let (mut outcomes, mut commands) = (Vec::new(), BTreeSet::new());
+        let mut plan = runner.plan(chosen.iter().copied()).await;
+        plan.to_string().lines().for_each(terminal::note);
+        for (tool, evals) in plan.ungranted() {
+            terminal::note(&eval_advice::ungranted(tool, evals));
+        }
+        let (mut outcomes, mut advice) = (Vec::new(), Advice::default());
         for (number, eval) in (1..).zip(chosen) {
-            if self.record {
+            if self.record && !plan.has_stopped() {
                 terminal::note(&format!("[{number}/{}] {}", chosen.len(), eval.name()));
             }
-            let outcome = runner.run(eval).await;
+            let Some(outcome) = plan.next().await else {
+                break;
+            };
             match self.format {
                 Format::Text => terminal::print(&flags::for_methods(&outcome.to_string()))?,
                 Format::Json => terminal::print_json(&outcome.to_json())?,
             }
-            if !matches!(outcome.status(), Status::Passed | Status::Error) {
-                commands.insert(self.command_to_record(eval));
-            }
+            advice.add(&outcome);
             outcomes.push(outcome);
-            // A replay may never wait, and a signal is noticed only here.
-            tokio::task::yield_now().await;
         }
         let summary = runner.summarize(&outcomes)?;
         match self.format {
@@ -166,57 +255,8 @@ impl EvalArgs {
         if let Some(folder) = &self.report {
             terminal::note(&format!("report: {}", folder.join("report.html").display()));
         }
-        for command in commands {
-            terminal::note(&format!("to record again: {command}"));
-        }
+        plan.finish()?;
+        advice.print(summary.has_passed());
         Ok(summary.has_passed())
-    }
-
-    /// This command, with `--record` and with what it left to the eval's recording.
-    fn command_to_record(&self, eval: &Eval) -> String {
-        let given = std::env::args_os().skip(1);
-        let mut words: Vec<String> = given.map(|word| word.to_string_lossy().into()).collect();
-        words.retain(|word| !matches!(&**word, "--dry-run" | "--record" | "--all" | "--force"));
-        let mut added = vec!["--record".to_owned()];
-        let mut add = |flag: &str, value: Option<String>| {
-            let is_given = words
-                .iter()
-                .any(|word| word.split('=').next() == Some(flag));
-            if let Some(value) = value.filter(|_| !is_given) {
-                added.extend([flag.to_owned(), value]);
-            }
-        };
-        match eval.__recorded() {
-            _ if self.setup.model.is_some() => {}
-            None => add("--model", Some("PROVIDER/MODEL".to_owned())),
-            Some(recorded) => {
-                let mode = match recorded.result_mode {
-                    ResultMode::Forced => Some("forced"),
-                    ResultMode::Native => Some("native"),
-                    _ => None,
-                };
-                add("--model", Some(recorded.model.clone()));
-                add(
-                    "--temperature",
-                    recorded.temperature.map(|value| value.to_string()),
-                );
-                add(
-                    "--max-tokens",
-                    recorded.max_tokens.map(|value| value.to_string()),
-                );
-                add("--result-mode", mode.map(str::to_owned));
-                add(
-                    "--judge",
-                    recorded.judge.filter(|judge| *judge != recorded.model),
-                );
-            }
-        }
-        let end_of_flags = words
-            .iter()
-            .position(|word| word == "--")
-            .unwrap_or(words.len());
-        words.splice(end_of_flags..end_of_flags, added);
-        let quoted = shlex::try_join(words.iter().map(String::as_str));
-        format!("include-skill {}", quoted.unwrap_or_default())
     }
 }

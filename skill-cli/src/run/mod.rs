@@ -2,6 +2,7 @@
 
 mod conversation;
 mod eval;
+mod eval_advice;
 mod flags;
 mod powers;
 mod progress;

@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use include_skill_runtime::__private::Defaults;
+use include_skill_runtime::model::Model;
 use include_skill_runtime::{ResultMode, Runtime};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::Evidence;
-use crate::outcome::Grade;
-use crate::recording::{Entry, Recorder, Rules, Scrubber, Tape};
-use crate::text::{clip, decode};
-use crate::{Error, ErrorKind};
+use super::evidence::{Evidence, Grade};
+use crate::error::{Error, ErrorKind};
+use crate::recording::format::Entry;
+use crate::recording::recorder::Recorder;
+use crate::recording::scrub::{Rules, Scrubber, rewrite};
+use crate::recording::tape::Tape;
+use crate::text::{clip, decode, json_in};
 
-// A change to this text, or to what the judge is shown, makes every recorded verdict stale.
+// A replay does not compare this paragraph. A change to what the judge is shown makes every verdict stale.
 const INSTRUCTIONS: &str = "\
 You grade the work of an AI agent. The user's message is one JSON object: the task that the agent \
 was given, the steps that it took, the files that it made, and its answer.
@@ -31,10 +33,18 @@ const SECTION: usize = 128 << 10;
 /// In characters.
 const EVIDENCE: usize = 500;
 
+/// The model that grades, and how it is asked.
+pub(crate) struct Bench {
+    pub(crate) provider: Arc<dyn Model>,
+    pub(crate) model: String,
+    pub(crate) mode: ResultMode,
+    pub(crate) temperature: Option<f64>,
+    /// Whether the host named it, so that the verdicts of another are stale.
+    pub(crate) is_named: bool,
+}
+
 pub(crate) struct Judge<'a> {
-    pub(crate) defaults: &'a Defaults,
-    /// The judge that the host named.
-    pub(crate) model: Option<&'a str>,
+    pub(crate) bench: Bench,
     pub(crate) recorded: &'a Tape,
     pub(crate) may_call: bool,
 }
@@ -58,18 +68,20 @@ impl Brief {
     /// `None` if no assertion needs a judge.
     pub(super) fn of(evidence: &Evidence<'_>, answer: &str) -> Option<Self> {
         let case = &evidence.eval.case;
+        let mask = |text: &str| evidence.rules.mask(text);
         let worded = case
             .assertions
             .iter()
             .filter(|assertion| assertion.check.is_none());
-        let assertions: Vec<_> = worded.map(|assertion| assertion.text.clone()).collect();
+        let assertions: Vec<_> = worded.map(|assertion| mask(&assertion.text)).collect();
         let mut system = format!("{INSTRUCTIONS}\n");
         for (number, text) in (1..).zip(&assertions) {
             system += &format!("\n{number}. {}", json!(text));
         }
         if let Some(expected) = case
             .expected_output
-            .as_ref()
+            .as_deref()
+            .map(mask)
             .filter(|text| !assertions.contains(text))
         {
             system += &format!(
@@ -78,16 +90,22 @@ impl Brief {
             );
         }
         assertions.first()?;
+        let answer = mask(answer);
         let work = Work {
-            task: &case.prompt,
-            steps: within_section(evidence.tape.transcript().flat_map(steps)),
+            task: &mask(&case.prompt),
+            steps: within_section(
+                evidence
+                    .tape
+                    .transcript()
+                    .flat_map(|entry| steps(entry, evidence.rules)),
+            ),
             files: within_section(
                 evidence
                     .workspace
                     .outputs()
                     .map(|path| file(evidence, path)),
             ),
-            answer: &clip(answer, ANSWER),
+            answer: &clip(&answer, ANSWER),
         };
         Some(Self {
             assertions,
@@ -126,13 +144,17 @@ impl Brief {
     }
 }
 
-fn steps(entry: &Entry) -> Vec<String> {
+fn steps(entry: &Entry, rules: &Rules) -> Vec<String> {
     let steps = match entry {
         Entry::Assistant { text, calls } if !calls.is_empty() => {
             let said = (!text.is_empty()).then(|| format!("said: {text}"));
-            let calls = calls
-                .iter()
-                .map(|call| format!("called {}: {}", call.name, call.arguments));
+            let calls = calls.iter().map(|call| {
+                format!(
+                    "called {}: {}",
+                    call.name,
+                    rewrite(&call.arguments, &mut |text| rules.mask(text))
+                )
+            });
             said.into_iter().chain(calls).collect()
         }
         Entry::Tool {
@@ -148,7 +170,10 @@ fn steps(entry: &Entry) -> Vec<String> {
         }
         _ => Vec::new(),
     };
-    steps.iter().map(|step| clip(step, STEP).into()).collect()
+    steps
+        .iter()
+        .map(|step| rules.mask(&clip(step, STEP)))
+        .collect()
 }
 
 /// A binary file has no size here, since that of an archive differs from run to run.
@@ -181,20 +206,23 @@ impl Judge<'_> {
         brief: &Brief,
         rules: &Rules,
     ) -> Result<(Vec<Grade>, Option<Tape>), Error> {
-        let rules = rules.secrets_only();
+        let rules = rules.for_judge();
         match self.replay(brief, rules.clone()).await {
+            Ok(grades) => return Ok((grades, None)),
             Err(_) if self.may_call => {}
-            replayed => return Ok((replayed?, None)),
+            Err(mut error) => {
+                error.needs_judge = true;
+                return Err(error);
+            }
         }
-        let defaults = self.defaults;
-        let model = self.model.or(defaults.model.as_deref()).unwrap_or_default();
-        let recorder = Recorder::live(Arc::clone(&defaults.provider), rules);
+        let bench = &self.bench;
+        let recorder = Recorder::live(Arc::clone(&bench.provider), rules);
         let grades = ask(
             brief,
             &recorder,
-            model,
-            defaults.result_mode,
-            defaults.temperature,
+            &bench.model,
+            bench.mode,
+            bench.temperature,
         )
         .await;
         Ok((grades?, Some(recorder.tape()?)))
@@ -206,7 +234,8 @@ impl Judge<'_> {
             let message = "the recording has no verdicts on the assertions in words";
             return Err(Error::new(ErrorKind::Missing, message));
         };
-        if let Some(model) = self.model.filter(|model| *model != terms.model) {
+        let model = &self.bench.model;
+        if self.bench.is_named && *model != terms.model {
             return Err(stale(format!(
                 "the model was {:?}, and is now {model:?}",
                 terms.model
@@ -224,6 +253,14 @@ impl Judge<'_> {
         recorder.tape().map_err(|error| stale(error.to_string()))?;
         grades
     }
+}
+
+/// What the judge of a recording said of an assertion, if it was asked.
+pub(super) fn recorded_verdict(tape: &Tape, assertion: &str) -> Option<bool> {
+    let line_end = format!(". {}", json!(assertion));
+    let mut lines = tape.first_terms()?.system.lines();
+    let number = lines.find_map(|line| line.strip_suffix(&line_end))?;
+    json_in(&tape.answer()?).ok()?[number]["passed"].as_bool()
 }
 
 /// The judge has no tool and no skill, so the work cannot make it do anything but answer.
@@ -259,7 +296,7 @@ async fn ask(
         Grade {
             text: text.clone(),
             passed: verdict["passed"] == true,
-            evidence: recorder.mask(verdict["evidence"].as_str().unwrap_or_default()),
+            evidence: verdict["evidence"].as_str().unwrap_or_default().to_owned(),
             model_graded: true,
         }
     };

@@ -7,10 +7,9 @@ use include_skill_runtime::Runtime;
 use include_skill_runtime::model::ToolCall;
 use serde_json::json;
 
-use super::Evidence;
-use super::checks::Finding;
+use super::evidence::{Evidence, Finding};
+use crate::error::{Error, ErrorKind};
 use crate::text::clip;
-use crate::{Error, ErrorKind};
 
 /// The skill that holds the script. It has the files of the skill under test, `evals/` too, and
 /// none of its hooks.
@@ -58,7 +57,7 @@ async fn run(
     let defaults = runtime.__defaults();
     let runtime = runtime.__variant(Variant {
         provider: defaults.provider,
-        model: defaults.model.unwrap_or_default(),
+        model: "none/called".to_owned(),
         result_mode: defaults.result_mode,
         offered: vec![holder],
         hidden: Vec::new(),
@@ -69,6 +68,6 @@ async fn run(
     let call = ToolCall::new("check", "run_skill_script", input);
     let result = session.call_tool(&call).await;
     session.close().await?;
-    let output = (evidence.clean)(result.content());
+    let output = evidence.shown(result.content());
     Ok((!result.is_error(), clip(&output, OUTPUT).into()))
 }

@@ -4,9 +4,11 @@ use std::fmt::Debug;
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use super::format::{Entry, Terms};
+use super::format::{Entry, Terms, Tool};
+use super::tools::{ACTIVATE, GIVE_UP, READ_RESOURCE, SUBMIT};
 use crate::text::clip;
 
 /// The most lines of a diff, and the most bytes of each.
@@ -47,15 +49,44 @@ pub(super) fn of_terms(recorded: &Terms, now: &Terms) -> Option<String> {
         })
 }
 
+/// The tools that were granted for the recording and are not now.
+pub(super) fn lost_tools(recorded: &Terms, now: &Terms) -> Vec<String> {
+    let names = recorded.tools.iter().map(|tool| tool.name.clone());
+    let is_lost = |name: &String| {
+        ![SUBMIT, GIVE_UP].contains(&&**name) && now.tools.iter().all(|tool| tool.name != *name)
+    };
+    names.filter(is_lost).collect()
+}
+
 fn of_tools(recorded: &Terms, now: &Terms) -> Option<String> {
+    let lost = lost_tools(recorded, now).join(", ");
+    if !lost.is_empty() {
+        return Some(format!(
+            "the tools on offer now lack what it was recorded with: {lost}"
+        ));
+    }
     let names = |terms: &Terms| {
         let names = terms.tools.iter().map(|tool| format!("{}\n", tool.name));
         names.collect::<String>()
     };
-    text("the tools on offer", &names(recorded), &names(now)).or_else(|| {
-        let mut pairs = recorded.tools.iter().zip(&now.tools);
-        pairs.find_map(|(recorded, now)| json(&format!("the tool `{}`", now.name), recorded, now))
-    })
+    let of_tool = |(recorded, now): (&Tool, &Tool)| {
+        let what = format!("the tool `{}`", now.name);
+        match (&*now.description, &now.schema) {
+            ("", Value::Null) => None,
+            ("", schema) => json(&what, &recorded.schema, schema),
+            _ => json(&what, recorded, now),
+        }
+    };
+    text("the tools on offer", &names(recorded), &names(now))
+        .or_else(|| recorded.tools.iter().zip(&now.tools).find_map(of_tool))
+}
+
+/// The lines of a message that tell one change from another, without those around them.
+pub(crate) fn gist(message: &str) -> String {
+    let lines = message.lines();
+    lines
+        .filter(|line| !line.is_empty() && !line.starts_with(' '))
+        .collect()
 }
 
 /// What changed in the messages of a request, if anything did.
@@ -76,14 +107,22 @@ pub(super) fn of_messages(recorded: &[&Entry], now: &[Entry]) -> Option<String> 
         }
         (Entry::User(before), Entry::User(after)) => text(&message, before, after),
         (Entry::Tool { output: before, .. }, Entry::Tool { name, output, .. }) => {
-            text(&format!("the output of `{name}`"), before, output)
+            let advice = match &**name {
+                ACTIVATE | READ_RESOURCE => "",
+                _ => "\nif this differs from run to run, add a pattern for it to `volatile`",
+            };
+            text(&format!("the output of `{name}`"), before, output).map(|diff| diff + advice)
         }
         _ => None,
     }
     .or_else(|| json(&message, *before, after))
 }
 
-fn setting<T: Debug + PartialEq>(what: &str, before: Option<T>, now: Option<T>) -> Option<String> {
+pub(crate) fn setting<T: Debug + PartialEq>(
+    what: &str,
+    before: Option<T>,
+    now: Option<T>,
+) -> Option<String> {
     let shown = |value: Option<T>| value.map_or("not set".to_owned(), |value| format!("{value:?}"));
     (before != now).then(|| format!("{what} was {}, and is now {}", shown(before), shown(now)))
 }
@@ -93,7 +132,7 @@ fn json<T: PartialEq + Serialize>(what: &str, before: &T, now: &T) -> Option<Str
     (before != now).then(|| changed(what, &pretty(before), &pretty(now)))
 }
 
-fn text(what: &str, before: &str, now: &str) -> Option<String> {
+pub(crate) fn text(what: &str, before: &str, now: &str) -> Option<String> {
     (before != now).then(|| changed(what, before, now))
 }
 

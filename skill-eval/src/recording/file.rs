@@ -1,32 +1,144 @@
-//! Reads and writes the file of a recording.
+//! The file of a recording.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use include_skill_disk::Snapshot;
+use serde::{Deserialize, Serialize};
 
-use super::format::{Recording, VERSION};
-use crate::text::read_within;
-use crate::{Error, ErrorKind};
+use super::format::AgentRun;
+use super::tape::Tape;
+use crate::error::{Error, ErrorKind};
 
+const VERSION: u64 = 1;
+/// What stands for a provider in the model of a judge that is an agent.
+pub(crate) const AGENT_JUDGE: &str = "agent/";
 /// The largest recording.
 const BYTES: u64 = 64 << 20;
 
-pub(crate) fn load(path: &Path) -> Result<Recording, Error> {
-    let bytes = read_within(path, BYTES).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => Error::new(
-            ErrorKind::Missing,
-            format!("there is no recording at {path:?}"),
-        ),
-        io::ErrorKind::FileTooLarge => damaged(path, error),
-        _ => Error::io("read", path, error),
-    })?;
-    parse(path, &bytes)
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Recording {
+    version: u64,
+    /// The runtime's default model, or the one that an agent named.
+    pub(crate) model: String,
+    /// How many runs that failed came before this one, with the same start.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) failed_tries: u32,
+    /// The folder of each other skill that was offered, relative to that of the eval's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) skills: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) agent: Option<AgentRun>,
+    pub(crate) exchanges: Tape,
+    #[serde(default, skip_serializing_if = "Tape::is_empty")]
+    pub(crate) judge: Tape,
+    /// The verdicts that needed the workspace, which is lost once the recording is stale.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) checks: BTreeMap<String, bool>,
 }
 
-pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Recording, Error> {
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
+
+impl Recording {
+    pub(crate) fn new(model: &str, exchanges: Tape) -> Self {
+        Self {
+            version: VERSION,
+            model: model.to_owned(),
+            failed_tries: 0,
+            skills: BTreeMap::new(),
+            agent: None,
+            exchanges,
+            judge: Tape::default(),
+            checks: BTreeMap::new(),
+        }
+    }
+
+    /// Who made the run: `openai/gpt-5.5`, or `claude 2.1.0 (its model)`.
+    pub(crate) fn maker(&self) -> String {
+        match &self.agent {
+            None => self.model.clone(),
+            Some(run) if run.name == self.model => format!("{} {}", run.name, run.version),
+            Some(run) => format!("{} {} ({})", run.name, run.version, self.model),
+        }
+    }
+
+    pub(crate) fn judge_name(&self) -> Option<&str> {
+        let model = &self.judge.first_terms()?.model;
+        Some(model.strip_prefix(AGENT_JUDGE).unwrap_or(model))
+    }
+
+    /// Whether both are tries at the same thing.
+    pub(crate) fn starts_as(&self, other: &Self) -> bool {
+        match (&self.agent, &other.agent) {
+            (None, None) => self.exchanges.starts_as(&other.exchanges),
+            (Some(one), Some(other)) => {
+                (&one.name, &one.args, &one.given) == (&other.name, &other.args, &other.given)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The place of a recording, and what was there when it was opened.
+pub(crate) struct Stored {
+    path: PathBuf,
+    seen: Snapshot,
+}
+
+impl Stored {
+    pub(crate) fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref().to_owned();
+        match Snapshot::take(&path, BYTES) {
+            Ok(seen) => Ok(Self { path, seen }),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(damaged(&path, error)),
+            Err(error) => Err(Error::io("read", &path, error)),
+        }
+    }
+
+    pub(crate) fn read(&self) -> Result<Recording, Error> {
+        let path = &self.path;
+        let missing = || format!("there is no recording at {path:?}");
+        let bytes = self.seen.bytes();
+        let bytes = bytes.ok_or_else(|| Error::new(ErrorKind::Missing, missing()))?;
+        parse(path, bytes).map_err(|error| match error.kind() {
+            // What is damaged gets replaced, and this could be any file of the user's.
+            ErrorKind::Damaged if path.is_symlink() => Error::io(
+                "use",
+                path,
+                io::Error::other("it is a link to a file that is no recording"),
+            ),
+            _ => error,
+        })
+    }
+
+    /// Writes the file whole, unless something else has written it since it was opened.
+    pub(crate) fn save(&mut self, recording: &Recording) -> Result<(), Error> {
+        let write = || {
+            let json = serde_json::to_string_pretty(recording)? + "\n";
+            if json.len() as u64 > BYTES {
+                return Err(io::Error::other("it would be over the limit of 64 MiB"));
+            }
+            self.seen.replace(json.as_bytes())
+        };
+        write().map_err(|error| Error::io("write", &self.path, error))?;
+        *self = Self::open(&self.path)?;
+        Ok(())
+    }
+
+    pub(crate) fn remove(&self) -> Result<(), Error> {
+        let removed = self.seen.remove();
+        removed.map_err(|error| Error::io("remove", &self.path, error))
+    }
+}
+
+pub(crate) fn load(path: &Path) -> Result<Recording, Error> {
+    Stored::open(path)?.read()
+}
+
+fn parse(path: &Path, bytes: &[u8]) -> Result<Recording, Error> {
     #[derive(Deserialize)]
     struct Header {
         version: u64,
@@ -51,59 +163,4 @@ pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Recording, Error> {
 fn damaged(path: &Path, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
     let context = format!("the recording {path:?} is damaged");
     Error::caused(ErrorKind::Damaged, context, cause)
-}
-
-/// Writes the file whole or not at all.
-pub(crate) fn save(path: &Path, recording: &Recording) -> Result<(), Error> {
-    let write = || {
-        let json = serde_json::to_string_pretty(recording)? + "\n";
-        if json.len() as u64 > BYTES {
-            return Err(io::Error::other("it would be over the limit of 64 MiB"));
-        }
-        replace_unnoticed(&std::path::absolute(path)?, json.as_bytes())
-    };
-    write().map_err(|error| Error::io("write", path, error))
-}
-
-/// Replaces a file, and leaves no recent modification time behind.
-///
-/// `cargo::rerun-if-changed=skills` rebuilds a crate when any file or folder under `skills` is newer
-/// than the last build, and cannot be told to skip one.
-fn replace_unnoticed(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Tests record on several threads, and one must not take the other's moment for the old time.
-    static WRITING: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _turn = WRITING.lock();
-
-    let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified());
-    let folder = path.parent().unwrap_or(path);
-    let existing = folder.ancestors().find(|folder| folder.exists());
-    let existing = existing.unwrap_or(folder);
-    let before = modified(existing)?;
-    // Tools that compare times, such as rsync, must still see that the file changed.
-    let time = modified(path).map_or(before, |time| time + Duration::from_secs(1));
-
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    // If the process is killed here, what is left is no more embedded than a recording is.
-    let mut file = builder
-        .suffix(include_skill_core::__private::evals::RECORDING_SUFFIX)
-        .tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().set_modified(time)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    for folder in folder
-        .ancestors()
-        .take_while(|folder| folder.starts_with(existing))
-    {
-        backdate(folder, before);
-    }
-    Ok(())
-}
-
-/// Where this is refused, the cost is one rebuild.
-fn backdate(folder: &Path, time: SystemTime) {
-    let _ = fs::File::open(folder).and_then(|folder| folder.set_modified(time));
 }

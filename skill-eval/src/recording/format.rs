@@ -3,35 +3,56 @@
 //! It has types of its own because it leaves out what differs between two equal runs: the ids of
 //! tool calls, a provider's opaque state, and times.
 
+use std::collections::BTreeMap;
 use std::ops::Not;
 
 use include_skill_runtime::model::{ModelErrorKind, StopReason};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Tape;
-
-pub(super) const VERSION: u64 = 1;
-
+/// What a run of the user's own agent has beside its transcript.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Recording {
-    pub(super) version: u64,
-    /// The runtime's default model.
-    pub(crate) model: String,
-    pub(crate) exchanges: Tape,
-    #[serde(default, skip_serializing_if = "Tape::is_empty")]
-    pub(crate) judge: Tape,
+pub(crate) struct AgentRun {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) args: Vec<String>,
+    /// The prompt, the skills and the inputs, each as its text or its digest.
+    pub(crate) given: BTreeMap<String, Lines>,
+    /// The skills that the agent loaded.
+    #[serde(default)]
+    pub(crate) loaded: Vec<String>,
+    /// The tools that its permissions kept from it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) refused: Vec<String>,
+    /// Why it gave no answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) failure: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) files: BTreeMap<String, Made>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) removed: Vec<String>,
 }
 
-impl Recording {
-    pub(crate) fn new(model: &str, exchanges: Tape) -> Self {
-        Self {
-            version: VERSION,
-            model: model.to_owned(),
-            exchanges,
-            judge: Tape::default(),
-        }
-    }
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Lines(#[serde(with = "lines")] pub(crate) String);
+
+/// A file that an agent made or changed.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Made {
+    #[serde(flatten)]
+    pub(crate) content: Content,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) executable: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Content {
+    Text(#[serde(with = "lines")] String),
+    Base64(String),
+    /// Why the recording does not hold it.
+    LeftOut(String),
 }
 
 /// One request and its answer. It holds only what no earlier exchange does.
@@ -56,7 +77,7 @@ pub(super) struct Exchange {
 }
 
 /// A request, but for its messages.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Terms {
     pub(crate) model: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -64,26 +85,29 @@ pub(crate) struct Terms {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) max_tokens: Option<u32>,
     #[serde(default, with = "lines", skip_serializing_if = "String::is_empty")]
-    pub(super) system: String,
+    pub(crate) system: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) tools: Vec<Tool>,
+    pub(crate) tools: Vec<Tool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) tool_choice: Option<Choice>,
+    pub(crate) tool_choice: Option<Choice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) output_schema: Option<Value>,
+    pub(crate) output_schema: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Choice {
+pub(crate) enum Choice {
     Required,
     None,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Tool {
+pub(crate) struct Tool {
     pub(super) name: String,
+    /// Empty for a tool of the runtime's own, whose words are not recorded.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(super) description: String,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
     pub(super) schema: Value,
 }
 
@@ -116,7 +140,7 @@ pub(crate) struct Call {
     /// If they are `malformed`, the text that the model sent in place of JSON.
     pub(crate) arguments: Value,
     #[serde(default, skip_serializing_if = "Not::not")]
-    pub(super) malformed: bool,
+    pub(crate) malformed: bool,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -8,11 +8,23 @@ use include_skill_runtime::model::{
     Model, ModelError, ModelErrorKind, ModelFuture, Request, Response, Usage,
 };
 
-use super::format::{Entry, Exchange, FAILURES, Failure, Recording, Stop, Terms};
-use super::tape::EXCHANGES;
-use super::{RECORD_VARIABLE, Rules, Scrubber, Tape, difference, file};
+use super::difference;
+use super::essence::{self, Times};
+use super::file::{self, Recording, Stored};
+use super::format::{Entry, Exchange, FAILURES, Failure, Stop, Terms};
+use super::scrub::{Rules, Scrubber};
+use super::tape::{EXCHANGES, Tape};
+use crate::error::{Error, ErrorKind};
 use crate::text::for_terminal;
-use crate::{Error, ErrorKind};
+
+/// The variable that turns recording on in tests.
+pub(crate) const RECORD_VARIABLE: &str = "INCLUDE_SKILL_RECORD";
+
+/// The value of that variable, if it asks for recording.
+pub(crate) fn requested() -> Option<String> {
+    let value = std::env::var(RECORD_VARIABLE).ok();
+    value.filter(|value| !matches!(&**value, "" | "0" | "false"))
+}
 
 /// A [`Model`] that saves what another answers, or answers from what was saved.
 ///
@@ -52,12 +64,16 @@ pub struct Recorder {
 struct State {
     rules: Rules,
     tape: Tape,
+    /// What a replay compares of `tape`, from its first request on.
+    essence: Tape,
     /// Which exchanges a replay has used.
     used: Vec<bool>,
     /// Whether the model and its unset options count as those that were recorded.
     assumes_model: bool,
     /// What the first request that was not recorded had changed.
     difference: Option<String>,
+    /// The tools that this request lacked.
+    lost_tools: Vec<String>,
 }
 
 impl Recorder {
@@ -67,20 +83,23 @@ impl Recorder {
     ///
     /// As [`replay`](Self::replay).
     pub fn new(path: impl AsRef<Path>, model: impl Model) -> Result<Self, Error> {
-        match super::requested() {
+        match requested() {
             Some(_) => Ok(Self::record(path, model)),
-            None => Self::replay(path).map_err(|error| match error.kind() {
-                ErrorKind::Missing => Error::new(error.kind(), with_advice(error)),
-                _ => error,
-            }),
+            None => Self::replay(path)
+                .inspect(|replay| replay.state().rules = Rules::new(Some(&model)))
+                .map_err(|error| match error.kind() {
+                    ErrorKind::Missing => Error::new(error.kind(), with_advice(error)),
+                    _ => error,
+                }),
         }
     }
 
     /// Passes each request to `model`. [`finish`](Self::finish) writes the file.
     pub fn record(path: impl AsRef<Path>, model: impl Model) -> Self {
+        let rules = Rules::new(Some(&model));
         Self {
             path: path.as_ref().to_owned(),
-            ..Self::live(Arc::new(model), Rules::new())
+            ..Self::live(Arc::new(model), rules)
         }
     }
 
@@ -93,18 +112,20 @@ impl Recorder {
         let recording = file::load(path.as_ref())?;
         Ok(Self {
             path: path.as_ref().to_owned(),
-            ..Self::of(recording.exchanges, Rules::new(), false)
+            ..Self::of(recording.exchanges, Rules::new(None), false)
         })
     }
 
-    /// Keeps `secret` out of the recording. The values of `*_API_KEY` variables always are.
+    /// Keeps `secret` out of the recording. The model's keys and the environment's always are, and so
+    /// is what looks like a token or a private key.
     #[must_use]
     pub fn secret(self, secret: impl AsRef<str>) -> Self {
         self.state().rules.add_secret(secret.as_ref());
         self
     }
 
-    /// Lets text that matches a regular expression, such as a time, differ from run to run.
+    /// Lets text that matches a regular expression, such as an id, differ from run to run.
+    /// Times and durations in a tool's output always may.
     ///
     /// # Errors
     ///
@@ -129,10 +150,7 @@ impl Recorder {
             return Ok(());
         }
         let model = tape.first_terms().map(|terms| terms.model.clone());
-        file::save(
-            &self.path,
-            &Recording::new(&model.unwrap_or_default(), tape),
-        )
+        Stored::open(&self.path)?.save(&Recording::new(&model.unwrap_or_default(), tape))
     }
 
     pub(crate) fn live(model: Arc<dyn Model>, rules: Rules) -> Self {
@@ -149,6 +167,8 @@ impl Recorder {
             tape,
             assumes_model,
             difference: None,
+            lost_tools: Vec::new(),
+            essence: Tape::default(),
         };
         Self {
             path: PathBuf::new(),
@@ -170,7 +190,9 @@ impl Recorder {
                 format!("the run now ends after {made} of the {recorded} recorded requests")
             }
         };
-        Err(Error::new(ErrorKind::Stale, difference))
+        let mut error = Error::new(ErrorKind::Stale, difference);
+        error.lost_tools.clone_from(&state.lost_tools);
+        Err(error)
     }
 
     /// Whether a replay was asked for something that it does not hold.
@@ -178,8 +200,9 @@ impl Recorder {
         self.state().difference.is_some()
     }
 
-    pub(crate) fn mask(&self, text: &str) -> String {
-        self.state().rules.mask(text)
+    /// Whether it is a replay with no answer left.
+    pub(crate) fn is_used_up(&self) -> bool {
+        self.live.is_none() && !self.state().used.contains(&false)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -214,22 +237,40 @@ impl State {
 
     fn replay(&mut self, request: &Request) -> Result<Response, ModelError> {
         let mut scrubber = Scrubber::new(&self.rules);
-        let (terms, messages) = scrubber.request(request);
+        let (terms, sent) = scrubber.request(request);
+        let terms = essence::of_terms(&terms, &self.rules);
+        let of_entry = |entry: &Entry| essence::of_entry(entry, &self.rules);
+        let messages: Vec<_> = sent.iter().map(of_entry).collect();
+        if self.essence.is_empty() {
+            self.essence = self.tape.clone();
+            for exchange in &mut self.essence.0 {
+                let terms = exchange.request.as_ref();
+                exchange.request = terms.map(|terms| essence::of_terms(terms, &self.rules));
+                exchange.messages = exchange.messages.iter().map(of_entry).collect();
+            }
+        }
         let unused = || (0..self.used.len()).filter(|&index| !self.used[index]);
         let Some(index) = unused().find(|&index| self.holds(index, &terms, &messages)) else {
-            let difference = unused()
-                .next()
+            let next = unused().next();
+            let difference = next
                 .and_then(|index| self.compare(index, &terms, &messages))
                 .unwrap_or_else(|| "the run now makes a request that was not recorded".to_owned());
             let message = format!("the recording is stale: {}", for_terminal(&difference));
-            self.difference.get_or_insert(difference);
+            if self.difference.is_none() {
+                let recorded = next.and_then(|index| self.essence.terms(index));
+                let lost = recorded.map(|recorded| difference::lost_tools(recorded, &terms));
+                (self.difference, self.lost_tools) = (Some(difference), lost.unwrap_or_default());
+            }
             return Err(ModelError::new(ModelErrorKind::Rejected, message));
         };
         self.used[index] = true;
         let exchange = &self.tape.0[index];
+        let times = Times::of(self.tape.sent(index).zip(sent.iter().rev()));
         match (&exchange.error, exchange.messages.last()) {
             (None, Some(Entry::Assistant { text, calls })) => Ok(scrubber
-                .restore(text, calls, &format!("call_{}", index + 1))
+                .restore(text, calls, &format!("call_{}", index + 1), |text| {
+                    times.update(text)
+                })
                 .with_usage(Usage::new(exchange.input_tokens, exchange.output_tokens))
                 .with_stop_reason(exchange.stop.map(Stop::reason).unwrap_or_default())),
             (failure, _) => Err(replayed(failure.as_ref())),
@@ -237,7 +278,7 @@ impl State {
     }
 
     fn holds(&self, index: usize, terms: &Terms, messages: &[Entry]) -> bool {
-        let mut recorded = self.tape.sent(index);
+        let mut recorded = self.essence.sent(index);
         let is_next = |now| (recorded.next()).is_some_and(|entry| difference::is_same(entry, now));
         messages.iter().rev().all(is_next)
             && recorded.next().is_none()
@@ -245,7 +286,7 @@ impl State {
     }
 
     fn compare(&self, index: usize, terms: &Terms, messages: &[Entry]) -> Option<String> {
-        let mut recorded: Vec<_> = self.tape.sent(index).collect();
+        let mut recorded: Vec<_> = self.essence.sent(index).collect();
         recorded.reverse();
         let of_messages = difference::of_messages(&recorded, messages);
         let all: Vec<_> = self
@@ -257,7 +298,7 @@ impl State {
     }
 
     fn compare_terms(&self, index: usize, now: &Terms) -> Option<String> {
-        let recorded = self.tape.terms(index)?;
+        let recorded = self.essence.terms(index)?;
         let mut now = now.clone();
         if self.assumes_model {
             now.model.clone_from(&recorded.model);
@@ -302,6 +343,10 @@ impl Model for Recorder {
             Some(model) => model.is_configured(provider),
             None => self.state().tape.uses_provider(provider),
         }
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.live.iter().flat_map(Model::keys).collect()
     }
 }
 

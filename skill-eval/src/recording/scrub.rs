@@ -1,26 +1,28 @@
 //! Takes out of a request what belongs to one run or one machine, and puts it back in an answer.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::env;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use include_skill_runtime::__private::Secrets;
-use include_skill_runtime::model::{Image, Message, Request, Response, ToolCall, ToolChoice};
+use include_skill_runtime::model::{
+    Image, Message, Model, Request, Response, ToolCall, ToolChoice,
+};
+use include_skill_sandbox::Secrets;
 use regex::{Captures, Regex};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use super::format::{Call, Choice, Entry, Terms, Tool};
-use crate::{Error, ErrorKind};
+use super::tools::{SUBMIT, is_built_in};
+use crate::error::Error;
+use crate::pattern::Pattern;
+use crate::text;
 
-/// A shorter value of a key's variable is a stand-in, such as `ollama`.
-const SHORTEST_KEY: usize = 8;
 /// A shorter volatile value, such as `3`, would be found in a tool call by chance.
-const SHORTEST_CARRIED: usize = 6;
+pub(super) const SHORTEST_CARRIED: usize = 6;
 /// How many volatile values of a conversation are looked for in its tool calls.
 const CARRIED: usize = 1000;
+const FEW: &str = "only gigabytes of secrets are too many to search for";
 
 /// A temporary folder or file as the runtime, Rust's tempfile, `mktemp` and Python name one.
 static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| {
@@ -41,51 +43,82 @@ static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the roots are escaped")
 });
 
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("<(temp|volatile)-([0-9]{1,6})>").expect("it is a constant"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("<(temp|volatile|secret)-([0-9]{1,6})>").expect("it is a constant")
+});
 
 /// What must not be recorded, beside temporary paths.
 #[derive(Clone)]
 pub(crate) struct Rules {
     secrets: Secrets,
-    volatile: Vec<Regex>,
+    /// Those of `secrets` that are known by their text, and not by their shape.
+    known: Secrets,
+    volatile: Vec<Pattern>,
+    /// Whether the requests are those of a judge.
+    pub(super) is_judge: bool,
 }
 
 impl Rules {
-    /// Starts with the providers' keys that are in the environment.
-    pub(crate) fn new() -> Self {
-        let mut rules = Self {
-            secrets: Secrets::default(),
+    /// Starts with the environment's keys, and those that `model` has.
+    pub(crate) fn new(model: Option<&dyn Model>) -> Self {
+        let secrets = Secrets::for_storage(model.map(Model::keys).unwrap_or_default());
+        let secrets = secrets.expect(FEW);
+        Self {
+            known: Secrets::new(secrets.texts()).expect(FEW),
+            secrets,
             volatile: Vec::new(),
-        };
-        for (name, value) in env::vars_os() {
-            if name.to_string_lossy().ends_with("_API_KEY") && value.len() >= SHORTEST_KEY {
-                rules.add_secret(&value.to_string_lossy());
-            }
+            is_judge: false,
         }
-        rules
     }
 
     pub(crate) fn add_secret(&mut self, secret: &str) {
-        let added = self.secrets.add([secret]);
-        added.expect("only gigabytes of secrets are too many to search for");
+        self.secrets
+            .add([secret])
+            .and(self.known.add([secret]))
+            .expect(FEW);
     }
 
     pub(crate) fn add_volatile(&mut self, pattern: &str) -> Result<(), Error> {
-        let invalid = |error| Error::caused(ErrorKind::Invalid, "invalid volatile pattern", error);
-        self.volatile.push(Regex::new(pattern).map_err(invalid)?);
+        let pattern = Pattern::new(pattern)?;
+        pattern.find("a")?;
+        self.volatile.push(pattern);
         Ok(())
     }
 
-    pub(crate) fn secrets_only(&self) -> Self {
+    /// The judge is shown what has been scrubbed already.
+    pub(crate) fn for_judge(&self) -> Self {
         Self {
-            secrets: self.secrets.clone(),
             volatile: Vec::new(),
+            is_judge: true,
+            ..self.clone()
         }
     }
 
-    pub(super) fn mask(&self, text: &str) -> String {
+    /// `text` as it may be stored or shown.
+    pub(crate) fn mask(&self, text: &str) -> String {
         self.secrets.mask(text).into_owned()
+    }
+
+    /// Whether a binary file holds what would be masked in text.
+    pub(crate) fn finds_secret(&self, bytes: &[u8]) -> bool {
+        !self
+            .secrets
+            .find(&String::from_utf8_lossy(bytes))
+            .is_empty()
+    }
+
+    /// `text` as a check sees it. One that looks for a leaked token must be able to find it.
+    pub(crate) fn mask_known(&self, text: &str) -> String {
+        self.known.mask(text).into_owned()
+    }
+
+    /// As [`mask`](Self::mask), with a numbered credential like any other.
+    pub(super) fn mask_all_alike(&self, text: &str) -> String {
+        let alike = PLACEHOLDER.replace_all(text, |found: &Captures<'_>| match &found[1] {
+            "secret" => "***".to_owned(),
+            _ => found[0].to_owned(),
+        });
+        self.mask(&alike)
     }
 }
 
@@ -98,6 +131,8 @@ pub(crate) struct Scrubber<'a> {
     paths: Vec<String>,
     /// One for each match. Two may be equal in one run and differ in the next.
     values: Vec<String>,
+    /// What looks like a credential. A replay finds it where the recorded run did.
+    credentials: Vec<String>,
 }
 
 impl<'a> Scrubber<'a> {
@@ -106,13 +141,39 @@ impl<'a> Scrubber<'a> {
             rules,
             paths: Vec::new(),
             values: Vec::new(),
+            credentials: Vec::new(),
         }
+    }
+
+    pub(crate) fn rules(&self) -> &'a Rules {
+        self.rules
     }
 
     /// `text` without secrets and temporary paths.
     pub(crate) fn portable(&mut self, text: &str) -> String {
-        let text = self.rules.mask(text);
-        let numbered = TEMPORARY.replace_all(&text, |found: &Captures<'_>| {
+        self.learn(text);
+        self.without_paths(&self.rules.mask(text))
+    }
+
+    /// Notes the credentials in what a model is given, since it may repeat them.
+    pub(crate) fn learn(&mut self, text: &str) {
+        let text = self.rules.known.mask(text);
+        for found in self
+            .rules
+            .secrets
+            .find(&text)
+            .into_iter()
+            .filter_map(|span| text.get(span))
+        {
+            let is_new = || self.credentials.iter().all(|known| known != found);
+            if found.len() >= SHORTEST_CARRIED && self.credentials.len() < CARRIED && is_new() {
+                self.credentials.push(found.to_owned());
+            }
+        }
+    }
+
+    pub(crate) fn without_paths(&mut self, text: &str) -> String {
+        let numbered = TEMPORARY.replace_all(text, |found: &Captures<'_>| {
             let known = self.paths.iter().position(|path| *path == found[0]);
             let index = known.unwrap_or_else(|| {
                 self.paths.push(found[0].to_owned());
@@ -127,28 +188,30 @@ impl<'a> Scrubber<'a> {
     pub(crate) fn stable(&mut self, text: &str) -> String {
         let mut text = self.portable(&text.replace("\r\n", "\n"));
         for pattern in &self.rules.volatile {
-            let replaced = pattern.replace_all(&text, |found: &Captures<'_>| {
-                if found[0].is_empty() {
-                    return "";
-                }
+            let replaced = pattern.replace(&text, "<volatile>", |value| {
                 if self.values.len() < CARRIED {
-                    self.values.push(found[0].to_owned());
+                    self.values.push(value.into_owned());
                 }
-                "<volatile>"
             });
-            if let Cow::Owned(replaced) = replaced {
-                text = replaced;
-            }
+            // A pattern that cannot run hides nothing, so what it is for shows as stale.
+            text = replaced.unwrap_or(text);
         }
         text
     }
 
     pub(super) fn request(&mut self, request: &Request) -> (Terms, Vec<Entry>) {
         let system = self.stable(request.system());
-        let tools = request.tools().iter().map(|tool| Tool {
-            name: tool.name().to_owned(),
-            description: self.stable(tool.description()),
-            schema: rewrite(tool.schema(), &mut |text| self.portable(text)),
+        let tools = request.tools().iter().map(|tool| {
+            let (description, schema) = match tool.name() {
+                SUBMIT => ("", tool.schema()),
+                name if is_built_in(name, tool.description()) => ("", &Value::Null),
+                _ => (tool.description(), tool.schema()),
+            };
+            Tool {
+                name: tool.name().to_owned(),
+                description: self.stable(description),
+                schema: rewrite(schema, &mut |text| self.portable(text)),
+            }
         });
         let terms = Terms {
             model: request.model().to_owned(),
@@ -199,13 +262,17 @@ impl<'a> Scrubber<'a> {
     }
 
     /// What the model wrote. A path that it made up stays, since a replay would have none to fill in.
-    fn written(&self, text: &str) -> String {
+    pub(crate) fn written(&self, text: &str) -> String {
         let mut paths: Vec<_> = (1..).zip(&self.paths).collect();
         paths.sort_by_key(|(_, path)| Reverse(path.len()));
         let replace = |text: String, (number, path): (u32, &String)| {
             text.replace(path, &format!("<temp-{number}>"))
         };
-        paths.into_iter().fold(self.rules.mask(text), replace)
+        let number = |text: String, (number, credential): (u32, &String)| {
+            text.replace(credential, &format!("<secret-{number}>"))
+        };
+        let text = (1..).zip(&self.credentials).fold(text.to_owned(), number);
+        paths.into_iter().fold(self.rules.mask(&text), replace)
     }
 
     /// A model may pass on a volatile value, such as an id that a tool made up.
@@ -220,13 +287,19 @@ impl<'a> Scrubber<'a> {
     }
 
     /// A recorded answer with this run's paths and values. The calls' ids start with `id`.
-    pub(super) fn restore(&self, text: &str, calls: &[Call], id: &str) -> Response {
+    pub(super) fn restore(
+        &self,
+        text: &str,
+        calls: &[Call],
+        id: &str,
+        update: impl Fn(&str) -> String,
+    ) -> Response {
         let numbered = (1..).zip(calls);
         numbered.fold(
             Response::new(self.fill(text)),
             |response, (number, call)| {
                 let id = format!("{id}_{number}");
-                let arguments = rewrite(&call.arguments, &mut |text| self.fill(text));
+                let arguments = rewrite(&call.arguments, &mut |text| self.fill(&update(text)));
                 response.with_tool_call(match arguments {
                     Value::String(text) if call.malformed => {
                         ToolCall::malformed(id, &call.name, text)
@@ -237,12 +310,12 @@ impl<'a> Scrubber<'a> {
         )
     }
 
-    fn fill(&self, text: &str) -> String {
+    pub(crate) fn fill(&self, text: &str) -> String {
         let filled = PLACEHOLDER.replace_all(text, |found: &Captures<'_>| {
-            let taken = if &found[1] == "temp" {
-                &self.paths
-            } else {
-                &self.values
+            let taken = match &found[1] {
+                "temp" => &self.paths,
+                "volatile" => &self.values,
+                _ => &self.credentials,
             };
             let index = found[2].parse::<usize>().ok();
             let value = index.and_then(|number| taken.get(number.checked_sub(1)?));
@@ -253,7 +326,7 @@ impl<'a> Scrubber<'a> {
 }
 
 /// `value` with each string and key changed, and its keys sorted whatever serde_json's features.
-fn rewrite(value: &Value, change: &mut dyn FnMut(&str) -> String) -> Value {
+pub(crate) fn rewrite(value: &Value, change: &mut dyn FnMut(&str) -> String) -> Value {
     match value {
         Value::String(text) => change(text).into(),
         Value::Array(items) => items.iter().map(|item| rewrite(item, change)).collect(),
@@ -270,7 +343,5 @@ fn rewrite(value: &Value, change: &mut dyn FnMut(&str) -> String) -> Value {
 }
 
 fn digest(image: &Image) -> String {
-    let bytes = Sha256::digest(image.bytes());
-    let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("sha256:{hex}")
+    text::digest(image.bytes())
 }

@@ -6,7 +6,9 @@ use include_skill_runtime::ResultMode;
 use include_skill_runtime::model::Usage;
 use serde::{Deserialize, Serialize};
 
+use super::essence;
 use super::format::{Call, Choice, Entry, Exchange, FAILURES, Stop, Terms};
+use super::tools::SUBMIT;
 
 /// The most requests in one recording.
 pub(super) const EXCHANGES: usize = 5000;
@@ -16,6 +18,26 @@ pub(super) const EXCHANGES: usize = 5000;
 pub(crate) struct Tape(pub(super) Vec<Exchange>);
 
 impl Tape {
+    /// A whole conversation as one exchange, which is all that an agent shows of its requests.
+    pub(crate) fn whole(model: &str, mut messages: Vec<Entry>, usage: Usage) -> Self {
+        if !matches!(messages.last(), Some(Entry::Assistant { .. })) {
+            let (text, calls) = Default::default();
+            messages.push(Entry::Assistant { text, calls });
+        }
+        Self(vec![Exchange {
+            continues: None,
+            request: Some(Terms {
+                model: model.to_owned(),
+                ..Terms::default()
+            }),
+            messages,
+            input_tokens: usage.input_tokens(),
+            output_tokens: usage.output_tokens(),
+            stop: None,
+            error: None,
+        }])
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -48,6 +70,29 @@ impl Tape {
 
     pub(crate) fn first_terms(&self) -> Option<&Terms> {
         self.terms(0)
+    }
+
+    /// The skills that the model could choose from at the start.
+    pub(crate) fn catalog(&self) -> impl Iterator<Item = &str> {
+        let first = self.first_terms().into_iter();
+        first.flat_map(|terms| essence::catalog(&terms.system))
+    }
+
+    pub(super) fn starts_as(&self, other: &Self) -> bool {
+        !self.is_empty()
+            && self.first_terms() == other.first_terms()
+            && self.sent(0).eq(other.sent(0))
+    }
+
+    /// The model's last words, or the result that it handed in.
+    pub(crate) fn answer(&self) -> Option<String> {
+        let last = self.0.last().filter(|last| last.stop.is_none())?;
+        let Entry::Assistant { text, calls } = last.messages.last()? else {
+            return None;
+        };
+        let result = calls.iter().find(|call| call.name == SUBMIT);
+        let result = result.map(|call| call.arguments.to_string());
+        result.or_else(|| calls.is_empty().then(|| text.clone()))
     }
 
     /// The conversation up to the end of an exchange, from its last message to its first.

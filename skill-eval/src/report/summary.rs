@@ -5,9 +5,8 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::outcome::Graded;
-use crate::text::for_terminal;
-use crate::{Outcome, Status};
+use crate::outcome::{Graded, Outcome, Status, reaches};
+use crate::text::{count, for_terminal, mean, percent};
 
 const STATUSES: [Status; 5] = [
     Status::Passed,
@@ -22,6 +21,7 @@ const STATUSES: [Status; 5] = [
 pub struct Summary {
     pub(super) skills: BTreeMap<String, Tally>,
     pub(super) total: Tally,
+    min_pass_rate: Option<f64>,
 }
 
 #[derive(Debug, Default)]
@@ -35,6 +35,11 @@ pub(super) struct Tally {
     judges: BTreeSet<String>,
     replayed: usize,
     recorded: usize,
+    /// The replays of an agent's runs.
+    regraded: usize,
+    /// The runs that failed and were recorded again.
+    failed_tries: usize,
+    held_back: usize,
 }
 
 /// One value for each run.
@@ -46,7 +51,7 @@ struct Samples {
 }
 
 impl Summary {
-    pub(crate) fn of(outcomes: &[Outcome]) -> Self {
+    pub(crate) fn of(outcomes: &[Outcome], min_pass_rate: Option<f64>) -> Self {
         let (mut skills, mut total) = (BTreeMap::<_, Tally>::new(), Tally::default());
         for outcome in outcomes {
             skills
@@ -55,13 +60,25 @@ impl Summary {
                 .add(outcome);
             total.add(outcome);
         }
-        Self { skills, total }
+        Self {
+            skills,
+            total,
+            min_pass_rate,
+        }
     }
 
-    /// Whether there were evals, and all of them passed.
+    /// Whether there were evals, and all of them passed. With a
+    /// [`min_pass_rate`](crate::Runner::min_pass_rate), some may have failed.
     pub fn has_passed(&self) -> bool {
-        let statuses = &self.total.statuses;
-        !statuses.is_empty() && statuses.iter().all(|status| *status == Status::Passed)
+        let (total, gate) = (&self.total, self.min_pass_rate);
+        let is_allowed = |status: &Status| {
+            *status == Status::Passed || (*status == Status::Failed && gate.is_some())
+        };
+        !total.statuses.is_empty()
+            && total.statuses.iter().all(is_allowed)
+            && total
+                .rates()
+                .all(|(_, rate)| reaches(rate, gate.unwrap_or_default()))
     }
 
     /// The headings, and a row for each skill. A column with nothing in it is left out.
@@ -84,7 +101,7 @@ impl Summary {
         rows
     }
 
-    /// `3 passed, 1 stale; 2 runs replayed, 1 recorded; model: openai/gpt-5.5`.
+    /// `3 passed, 1 stale; runs: 2 replayed, 1 recorded; model: openai/gpt-5.5`, and a line for each caveat.
     pub(super) fn conclusion(&self) -> String {
         let total = &self.total;
         let counts = STATUSES.iter().filter_map(|status| {
@@ -105,16 +122,63 @@ impl Summary {
                 text += &format!("; {label}: {}", Vec::from_iter(names.clone()).join(", "));
             }
         }
+        if total.failed_tries > 0 {
+            let (runs, failed) = (total.replayed + total.recorded, total.failed_tries);
+            text += &format!(
+                "\n{} tries for {}: {failed} failed and were recorded again",
+                runs + failed,
+                count(runs, "run")
+            );
+        }
+        if total.held_back > 0 {
+            text += &format!(
+                "\n{} kept the old recording over a newer run",
+                count(total.held_back, "eval")
+            );
+        }
+        if total.regraded > 0 {
+            text += "\nan agent's recordings were graded again; the skill's scripts do not run in such a replay";
+        }
+        if let Some(gate) = self.min_pass_rate {
+            for (name, rate) in total.rates() {
+                let verb = if reaches(rate, gate) {
+                    "reaches"
+                } else {
+                    "is below"
+                };
+                text += &format!(
+                    "\n{name}, {:.1}%, {verb} the minimum of {:.1}%",
+                    100.0 * rate,
+                    100.0 * gate
+                );
+            }
+        }
         text
     }
 }
 
 impl Tally {
+    /// What a minimum is held against.
+    fn rates(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let triggers: Vec<_> = self.triggers.iter().copied().map(f64::from).collect();
+        let rates = [
+            ("the pass rate", mean(&self.with_skill.pass_rates)),
+            ("the share of triggers that passed", mean(&triggers)),
+        ];
+        rates
+            .into_iter()
+            .filter_map(|(name, rate)| Some((name, rate?)))
+    }
+
     fn add(&mut self, outcome: &Outcome) {
         self.statuses.push(outcome.status());
+        self.held_back += usize::from(outcome.is_held_back);
         for run in outcome.graded(false).chain(outcome.graded(true)) {
-            self.models.insert(run.recording.model.clone());
-            self.judges.extend(run.judge().map(str::to_owned));
+            self.models.insert(run.recording.maker());
+            self.judges
+                .extend(run.recording.judge_name().map(str::to_owned));
+            self.failed_tries += run.recording.failed_tries as usize;
+            self.regraded += usize::from(run.is_replay && run.recording.agent.is_some());
             self.replayed += usize::from(run.is_replay);
             self.recorded += usize::from(!run.is_replay);
         }
@@ -148,7 +212,6 @@ impl Tally {
     }
 
     fn cells(&self) -> [(&'static str, Option<String>); 8] {
-        let percent = |rate: f64| format!("{:.0}%", 100.0 * rate);
         let whole = |tokens: f64| format!("{tokens:.0}");
         let (with, without) = (&self.with_skill, &self.without_skill);
         let triggers = format!("{}/{}", self.triggers_passed(), self.triggers.len());
@@ -199,6 +262,7 @@ impl Tally {
                 "judges": self.judges,
                 "runs_replayed": self.replayed,
                 "runs_recorded": self.recorded,
+                "failed_tries": self.failed_tries,
             },
             "evals": { "passed": self.passed(), "total": self.statuses.len() },
             "triggers": { "passed": self.triggers_passed(), "total": self.triggers.len() },
@@ -213,10 +277,6 @@ impl Samples {
         self.seconds.push(run.duration.as_secs_f64());
         self.tokens.push(run.tokens() as f64);
     }
-}
-
-fn mean(values: &[f64]) -> Option<f64> {
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
 /// The mean, and the standard deviation of a sample.

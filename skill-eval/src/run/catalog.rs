@@ -1,74 +1,177 @@
 //! Chooses the skills that a run has.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use include_skill_core::__private::evals::without_evals;
-use include_skill_core::Skill;
+use include_skill_core::{Loader, Skill};
 use include_skill_runtime::Runtime;
 
-use crate::outcome::Slot;
-use crate::suite::SkillFolder;
-use crate::{Error, Eval, Evals};
+use crate::error::Error;
+use crate::recording::file::Recording;
+use crate::suite::{Eval, Evals, SkillFolder, Slot};
 
 /// Every skill is without its `evals/`, where a model could read the expected answers.
 pub(super) struct Catalog {
     of_host: BTreeMap<String, Skill>,
-    folders: Vec<Arc<SkillFolder>>,
-    all: OnceLock<BTreeMap<String, Skill>>,
+    loader: Loader,
+    /// The skills under the paths that were given.
+    given: Vec<Arc<SkillFolder>>,
+    /// Those, and the ones that were loaded from beside them, by their real paths.
+    known: Mutex<BTreeMap<std::path::PathBuf, Arc<SkillFolder>>>,
 }
 
 pub(super) struct Skills {
+    /// `None` in a baseline.
+    pub(super) own: Option<Skill>,
+    /// The others in the catalog.
     pub(super) offered: Vec<Skill>,
-    /// Not in the catalog: the skill that is called directly, and the host's `auto_load` guards.
-    pub(super) hidden: Vec<Skill>,
+    /// Siblings that are there for their files, and not in the catalog.
+    pub(super) beside: Vec<Skill>,
+    /// The host's `auto_load` guards.
+    pub(super) guards: Vec<Skill>,
+    /// The folder of each offered skill, relative to that of the eval's.
+    pub(super) places: BTreeMap<String, String>,
 }
 
 impl Catalog {
     pub(super) fn new(runtime: &Runtime, evals: &Evals) -> Self {
+        let named = |skill: &Skill| (skill.name().to_owned(), without_evals(skill));
+        let by_path = |folder: &Arc<SkillFolder>| (folder.real.clone(), Arc::clone(folder));
         Self {
             of_host: runtime.skills().iter().map(named).collect(),
-            folders: evals.folders.clone(),
-            all: OnceLock::new(),
+            loader: evals.loader.clone(),
+            given: evals.folders.clone(),
+            known: Mutex::new(evals.folders.iter().map(by_path).collect()),
         }
     }
 
-    /// A question of triggering needs the whole catalog. Any other run has only its skill and those
-    /// that the skill names, so that editing one skill does not make every recording stale.
-    pub(super) fn for_run(&self, eval: &Eval, slot: Slot) -> Result<Skills, Error> {
+    /// A question of triggering has the skills under the paths, and those that `earlier` had, so that
+    /// a narrower path changes nothing. Any other run has only its skill and that skill's siblings, so
+    /// that editing one skill does not make every recording stale.
+    pub(super) fn for_run(
+        &self,
+        eval: &Eval,
+        slot: Slot,
+        earlier: Option<&Recording>,
+        is_replay: bool,
+    ) -> Result<Skills, Error> {
         let own = match self.of_host.get(eval.skill()) {
             Some(skill) => skill.clone(),
             None => without_evals(eval.folder.skill()?),
         };
-        let is_other = |skill: &&Skill| skill.name() != own.name();
-        let is_offered = |skill: &&Skill| {
-            eval.case.should_trigger.is_some() || names(own.instructions(), skill.name())
-        };
-        let others = self.all().values().filter(is_other).filter(is_offered);
-        let guards = (self.of_host.values().filter(is_other))
-            .filter(|skill| skill.auto_loads() && !is_offered(skill));
-        let mut skills = Skills {
-            offered: others.cloned().collect(),
-            hidden: guards.cloned().collect(),
-        };
-        match eval.case.should_trigger {
-            _ if slot.is_baseline => {}
-            Some(_) => skills.offered.push(own),
-            None => skills.hidden.push(own),
+        let mut siblings = self.siblings(eval, &own);
+        let mut offered = Vec::new();
+        if let Some(earlier) = earlier.filter(|_| is_replay || eval.case.should_trigger.is_some()) {
+            let places = earlier.skills.keys().map(String::as_str);
+            let names = places.chain(earlier.exchanges.catalog());
+            offered
+                .extend(names.filter_map(|name| self.find(eval, name, earlier.skills.get(name))));
         }
-        Ok(skills)
+        match eval.case.should_trigger {
+            Some(_) => {
+                offered.extend(
+                    self.given
+                        .iter()
+                        .filter_map(|folder| Found::of(eval, folder)),
+                );
+                offered.extend(self.of_host.values().map(Found::of_host));
+            }
+            None if !is_replay => offered.append(&mut siblings),
+            None => {}
+        }
+        let by_name = |found: Vec<Found>| -> BTreeMap<String, Found> {
+            let others = found
+                .into_iter()
+                .filter(|found| found.skill.name() != own.name());
+            others
+                .map(|found| (found.skill.name().to_owned(), found))
+                .collect()
+        };
+        let (offered, mut beside) = (by_name(offered), by_name(siblings));
+        beside.retain(|name, _| !offered.contains_key(name));
+        let is_guard = |(name, skill): &(&String, &Skill)| {
+            skill.auto_loads()
+                && *name != own.name()
+                && !offered.contains_key(*name)
+                && !beside.contains_key(*name)
+        };
+        let skill = |(name, found): (&String, &Found)| {
+            self.of_host.get(name).unwrap_or(&found.skill).clone()
+        };
+        Ok(Skills {
+            guards: self
+                .of_host
+                .iter()
+                .filter(is_guard)
+                .map(|(_, skill)| skill.clone())
+                .collect(),
+            offered: offered.iter().map(skill).collect(),
+            beside: beside.iter().map(skill).collect(),
+            places: (offered.iter())
+                .filter_map(|(name, found)| Some((name.clone(), found.place.clone()?)))
+                .collect(),
+            own: (!slot.is_baseline).then_some(own),
+        })
     }
 
-    fn all(&self) -> &BTreeMap<String, Skill> {
-        self.all.get_or_init(|| {
-            let loaded = self.folders.iter().filter_map(|folder| folder.skill().ok());
-            loaded.map(named).chain(self.of_host.clone()).collect()
-        })
+    fn siblings(&self, eval: &Eval, own: &Skill) -> Vec<Found> {
+        let all = self
+            .given
+            .iter()
+            .map(|folder| &*folder.name)
+            .chain(self.of_host.keys().map(|name| &**name));
+        all.filter(|name| names(own.instructions(), name))
+            .filter_map(|name| self.find(eval, name, None))
+            .collect()
+    }
+
+    /// The skill of this name: under the paths, at `place`, beside the eval's, or the host's.
+    fn find(&self, eval: &Eval, name: &str, place: Option<&String>) -> Option<Found> {
+        let given = self
+            .given
+            .iter()
+            .rfind(|folder| folder.name == name)
+            .cloned();
+        let places = place.cloned().into_iter().chain([format!("../{name}")]);
+        let mut around = places.filter_map(|place| self.load(&eval.folder.real.join(place)));
+        let folder = given.or_else(|| around.find(|folder| folder.name == name));
+        let found = folder.and_then(|folder| Found::of(eval, &folder));
+        found.or_else(|| self.of_host.get(name).map(Found::of_host))
+    }
+
+    fn load(&self, path: &Path) -> Option<Arc<SkillFolder>> {
+        let real = path
+            .canonicalize()
+            .ok()
+            .filter(|real| real.join("SKILL.md").is_file())?;
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let load = || Arc::new(SkillFolder::new(self.loader.check(&real)));
+        Some(Arc::clone(known.entry(real.clone()).or_insert_with(load)))
     }
 }
 
-fn named(skill: &Skill) -> (String, Skill) {
-    (skill.name().to_owned(), without_evals(skill))
+struct Found {
+    skill: Skill,
+    place: Option<String>,
+}
+
+impl Found {
+    fn of(eval: &Eval, folder: &SkillFolder) -> Option<Self> {
+        let place = pathdiff::diff_paths(&folder.real, &eval.folder.real);
+        Some(Self {
+            skill: without_evals(folder.skill().ok()?),
+            place: place.map(|place| place.to_string_lossy().replace('\\', "/")),
+        })
+    }
+
+    fn of_host(skill: &Skill) -> Self {
+        Self {
+            skill: skill.clone(),
+            place: None,
+        }
+    }
 }
 
 /// Whether the instructions refer to a skill. A name that is a plain word must be marked as one,

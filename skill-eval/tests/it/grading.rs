@@ -6,7 +6,7 @@ use include_skill_runtime::model::{Response, StopReason};
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use serde_json::{Value, json};
 
-use crate::rig::{RECORDING, Skills, contains, expect, offline, runs_script, verdicts, with};
+use crate::harness::{RECORDING, Skills, contains, expect, offline, runs_script, verdicts, with};
 
 fn results(outcome: &Outcome) -> Vec<Value> {
     let run = &outcome.to_json()["runs"][0];

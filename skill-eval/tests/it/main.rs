@@ -1,9 +1,9 @@
 //! The one integration test binary. Every model here is scripted.
 
 mod grading;
+mod harness;
 mod reading;
 mod recorder;
 mod replaying;
 mod reporting;
-mod rig;
 mod triggers;

@@ -3,7 +3,7 @@
 use include_skill_eval::{ErrorKind, Evals, Loader, Status};
 use serde_json::{Value, json};
 
-use crate::rig::{Skills, contains, expect};
+use crate::harness::{Skills, contains, expect};
 
 fn saved(bytes: impl AsRef<[u8]>) -> Skills {
     let skills = Skills::tea(json!({}));

@@ -1,14 +1,11 @@
 //! What is recorded, and what a replay notices.
 
-use std::fs;
-use std::time::{Duration, SystemTime};
-
 use include_skill_eval::{Loader, Record, Status};
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use include_skill_runtime::{Command, ResultMode, Skill};
 use serde_json::json;
 
-use crate::rig::{RECORDING, Skills, contains, expect, offline, runs_script, verdicts, with};
+use crate::harness::{RECORDING, Skills, contains, expect, offline, runs_script, verdicts, with};
 
 async fn recorded() -> Skills {
     let skills = Skills::tea(contains("3 minutes"));
@@ -310,21 +307,8 @@ async fn a_damaged_recording_is_replaced_and_a_newer_one_is_left() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
-async fn a_recording_is_no_part_of_the_skill_and_makes_nothing_newer() {
+async fn a_recording_is_no_part_of_the_skill() {
     let skills = Skills::tea(contains("3"));
-    let old = SystemTime::now() - Duration::from_secs(3600);
-    let entries = || {
-        walkdir::WalkDir::new(skills.root())
-            .into_iter()
-            .map(Result::unwrap)
-    };
-    for entry in entries() {
-        fs::File::open(entry.path())
-            .unwrap()
-            .set_modified(old)
-            .unwrap();
-    }
     let before = Loader::new().load(skills.path("tea")).unwrap();
     let model = ScriptedModel::from_fn(|_| Turn::text("3"));
     for _ in 0..2 {
@@ -332,10 +316,6 @@ async fn a_recording_is_no_part_of_the_skill_and_makes_nothing_newer() {
             .first(skills.recorder(&model).record(Record::All))
             .await;
     }
-    let newest = entries()
-        .map(|entry| entry.metadata().unwrap().modified().unwrap())
-        .max();
-    assert_eq!(newest, Some(old + Duration::from_secs(1)));
     let everything = Loader::new().include("**").unwrap();
     assert_eq!(everything.load(skills.path("tea")).unwrap(), before);
 

@@ -7,7 +7,7 @@ use include_skill_runtime::model::{Response, Usage};
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use serde_json::json;
 
-use crate::rig::{Skills, contains, expect, offline};
+use crate::harness::{Skills, contains, expect, offline};
 
 #[tokio::test]
 async fn the_report_compares_runs_with_and_without_the_skill() {

@@ -5,7 +5,7 @@ use include_skill_runtime::model::{Response, StopReason};
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use serde_json::json;
 
-use crate::rig::{Skills, expect, offline};
+use crate::harness::{Skills, expect, offline};
 
 fn menu(should_trigger: bool) -> Skills {
     let skills = Skills::tea(json!({ "should_trigger": should_trigger }));

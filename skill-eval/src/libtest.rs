@@ -6,18 +6,22 @@ use std::{env, mem};
 
 use libtest_mimic::{Arguments, Trial};
 
-use crate::recording::{self, RECORD_VARIABLE};
+use crate::outcome::{Outcome, Status};
+use crate::recording::recorder::{RECORD_VARIABLE, requested};
+use crate::run::runner::Runner;
+use crate::run::settings::Record;
 use crate::text::for_terminal;
-use crate::{Outcome, Record, Runner, Status};
 
 impl Runner {
     /// Runs each eval as a test named `skill::id`. Call it from the `main` of a test that has
     /// `harness = false`, outside any Tokio runtime.
     ///
     /// `INCLUDE_SKILL_RECORD=1` records what is missing, stale or failed, and `=all` everything.
+    /// `=accept` is `1` with [`accept`](Self::accept).
     pub fn test(self) -> ExitCode {
-        let runner = Arc::new(match recording::requested().as_deref() {
+        let runner = Arc::new(match requested().as_deref() {
             Some("all") => self.record(Record::All),
+            Some("accept") => self.record(Record::Needed).accept(),
             Some(_) => self.record(Record::Needed),
             None => self,
         });
@@ -30,11 +34,15 @@ impl Runner {
             Err(error) => return fail(&error),
         };
         let outcomes = Arc::new(Mutex::new(Vec::new()));
-        let trials = runner.evals.iter().cloned().map(|eval| {
+        let trials = runner.0.evals.iter().cloned().map(|eval| {
             let (runner, tokio, outcomes) = (runner.clone(), tokio.clone(), outcomes.clone());
             Trial::test(for_terminal(&eval.name()), move || {
                 let outcome = tokio.block_on(runner.run(&eval));
-                let failure = (outcome.status() != Status::Passed).then(|| explain(&outcome));
+                let has_passed = match runner.0.min_pass_rate {
+                    Some(share) => outcome.reaches(share),
+                    None => outcome.status() == Status::Passed,
+                };
+                let failure = (!has_passed).then(|| explain(&outcome));
                 outcomes
                     .lock()
                     .unwrap_or_else(PoisonError::into_inner)
@@ -69,13 +77,17 @@ fn explain(outcome: &Outcome) -> String {
             true => format!(" --test '{}'", name.replace('_', "?")),
             false => format!(" --test {name}"),
         });
+    let (aim, value) = match outcome.is_held_back {
+        true => ("accept the newer run", "accept"),
+        false => ("record it again", "1"),
+    };
     let command = format!(
-        "{RECORD_VARIABLE}=1 cargo test{}{} -- --exact {}",
+        "{RECORD_VARIABLE}={value} cargo test{}{} -- --exact {}",
         package.unwrap_or_default(),
         test.unwrap_or_default(),
         shlex::try_quote(&outcome.eval().name()).unwrap_or_default(),
     );
-    format!("{outcome}\nto record it again: {}", for_terminal(&command))
+    format!("{outcome}\nto {aim}: {}", for_terminal(&command))
 }
 
 fn fail(error: &dyn std::error::Error) -> ExitCode {

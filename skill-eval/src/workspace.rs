@@ -1,16 +1,17 @@
 //! The folder of one run: what is put there, and what the run made.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use include_skill_core::__private::evals::{Check, Input, Test, is_recording};
-use include_skill_runtime::Session;
+use include_skill_disk::remove_all;
 use walkdir::WalkDir;
 
+use crate::error::Error;
+use crate::suite::Eval;
 use crate::text::read_within;
-use crate::{Error, Eval};
 
 /// The most files and folders, and the most bytes, that are copied in.
 const ENTRIES: usize = 10_000;
@@ -33,6 +34,8 @@ pub(crate) struct Workspace {
     bytes: u64,
     /// The files that the run made or changed, sorted.
     made: Vec<String>,
+    /// The files that an agent made and its recording does not hold, each with the reason.
+    left_out: BTreeMap<String, String>,
 }
 
 /// The time of every input: the start of 2000. It makes a listing the same in every run, and a
@@ -42,9 +45,10 @@ fn input_time() -> SystemTime {
 }
 
 impl Workspace {
-    /// Gives a new session a copy of the host's workspace, and the eval's inputs.
-    pub(super) fn prepare(
-        session: &mut Session,
+    /// Fills a new folder with a copy of the host's workspace, and the eval's inputs. `folder` gives
+    /// its real path, and is called only if there is a need.
+    pub(crate) fn prepare(
+        folder: impl FnOnce() -> Result<PathBuf, Error>,
         template: Option<&Path>,
         eval: &Eval,
     ) -> Result<Self, Error> {
@@ -55,7 +59,7 @@ impl Workspace {
             .iter()
             .flat_map(|assertion| &assertion.check);
         if template.is_some() || !eval.case.inputs.is_empty() || checks.any(needs_folder) {
-            workspace.root = session.workspace()?;
+            workspace.root = folder()?;
         }
         if let Some(template) = template {
             let copied = workspace.copy(template, Path::new(""));
@@ -65,6 +69,66 @@ impl Workspace {
             workspace.add(input, eval)?;
         }
         Ok(workspace)
+    }
+
+    /// As [`prepare`](Self::prepare), in a folder that is there already.
+    pub(crate) fn prepare_in(
+        root: &Path,
+        template: Option<&Path>,
+        eval: &Eval,
+    ) -> Result<Self, Error> {
+        let root = root
+            .canonicalize()
+            .map_err(|error| Error::io("use", root, error))?;
+        let workspace = Self::prepare(|| Ok(root.clone()), template, eval)?;
+        Ok(Self { root, ..workspace })
+    }
+
+    /// Puts a file at a relative path, as something that the run starts with.
+    pub(crate) fn put(
+        &mut self,
+        place: &Path,
+        bytes: &[u8],
+        is_executable: bool,
+    ) -> Result<(), Error> {
+        let mode = is_executable.then(executable).flatten();
+        let written = inside(place).and_then(|()| self.write(place, bytes, mode));
+        written.map_err(|error| Error::io("write", place, error))
+    }
+
+    /// Puts back a file that a recorded run made, or says why it cannot be read.
+    pub(crate) fn restore(
+        &mut self,
+        place: &str,
+        bytes: Result<Vec<u8>, String>,
+        is_executable: bool,
+    ) -> Result<(), Error> {
+        self.remove(place.as_ref())?;
+        self.put(
+            place.as_ref(),
+            bytes.as_deref().unwrap_or_default(),
+            is_executable,
+        )?;
+        self.left_out
+            .extend(bytes.err().map(|why| (place.to_owned(), why)));
+        self.made.push(place.to_owned());
+        Ok(())
+    }
+
+    /// Removes a file or a folder, if it is there.
+    pub(crate) fn remove(&mut self, place: &Path) -> Result<(), Error> {
+        let path = self.root.join(place);
+        let remove = || {
+            inside(place)?;
+            self.make_folders(place.parent().unwrap_or(place))?;
+            match include_skill_disk::is_real_folder(&path) {
+                true => remove_all(&path),
+                false => self.clear(place).map(drop),
+            }
+        };
+        remove().map_err(|error| Error::io("remove", place, error))?;
+        self.placed.retain(|placed| !placed.starts_with(place));
+        Ok(())
     }
 
     fn add(&mut self, input: &Input, eval: &Eval) -> Result<(), Error> {
@@ -168,11 +232,8 @@ impl Workspace {
     }
 
     /// Lists what the run made.
-    pub(super) fn take_stock(&mut self, session: &Session) -> Result<(), Error> {
-        let Some(root) = session.__existing_workspace() else {
-            return Ok(());
-        };
-        root.clone_into(&mut self.root);
+    pub(crate) fn take_stock(&mut self, root: PathBuf) -> Result<(), Error> {
+        self.root = root;
         let entries = WalkDir::new(&self.root).sort_by_file_name().into_iter();
         // A process may leave a folder that cannot be read, and nothing in it can be checked.
         for (index, entry) in entries.flatten().enumerate() {
@@ -187,8 +248,7 @@ impl Workspace {
             let modified = || entry.metadata().ok()?.modified().ok();
             let is_input = self.placed.contains(place) && modified() == Some(input_time());
             if entry.file_type().is_file() && !is_input {
-                let names: Vec<_> = place.iter().map(|name| name.to_string_lossy()).collect();
-                self.made.push(names.join("/"));
+                self.made.push(slashed(place));
             }
         }
         Ok(())
@@ -198,8 +258,33 @@ impl Workspace {
         &self.root
     }
 
-    pub(super) fn inputs(&self) -> &[String] {
+    pub(crate) fn inputs(&self) -> &[String] {
         &self.inputs
+    }
+
+    /// Each file of the eval's inputs, with its bytes.
+    pub(crate) fn input_files(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let is_input = |place: &&PathBuf| {
+            let mut inputs = self.inputs.iter();
+            inputs.any(|input| input == "." || place.starts_with(input))
+        };
+        let places = self.placed.iter().filter(is_input);
+        places.filter_map(|place| {
+            Some((
+                slashed(place),
+                read_within(&self.root.join(place), BYTES).ok()?,
+            ))
+        })
+    }
+
+    /// What the run started with, and is gone.
+    pub(crate) fn removed(&self) -> Vec<String> {
+        let is_gone = |place: &&PathBuf| self.root.join(place).symlink_metadata().is_err();
+        self.placed
+            .iter()
+            .filter(is_gone)
+            .map(|place| slashed(place))
+            .collect()
     }
 
     pub(crate) fn made(&self) -> &[String] {
@@ -220,11 +305,28 @@ impl Workspace {
 
     /// The bytes of a file in the workspace. A link that leads out of it is not followed.
     pub(crate) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        if let Some(why) = self.left_out.get(path.trim_start_matches("./")) {
+            return Err(io::Error::other(format!("it was not recorded, as {why}")));
+        }
         let real = self.root.join(path).canonicalize()?;
         if !real.starts_with(&self.root) {
             return Err(io::Error::other("it is outside the workspace"));
         }
         read_within(&real, FILE_BYTES)
+    }
+}
+
+fn slashed(place: &Path) -> String {
+    let names: Vec<_> = place.iter().map(|name| name.to_string_lossy()).collect();
+    names.join("/")
+}
+
+/// A skill's name or a recording may hold any path.
+fn inside(place: &Path) -> io::Result<()> {
+    let mut parts = place.components();
+    match place.file_name().is_some() && parts.all(|part| matches!(part, Component::Normal(_))) {
+        true => Ok(()),
+        false => Err(io::Error::other("it is no path inside the workspace")),
     }
 }
 
@@ -238,6 +340,26 @@ fn short(path: &str) -> &str {
         rest => rest.strip_prefix('/'),
     };
     INPUT_FOLDERS.iter().find_map(inner).unwrap_or(path)
+}
+
+#[cfg(unix)]
+fn executable() -> Option<fs::Permissions> {
+    Some(std::os::unix::fs::PermissionsExt::from_mode(0o755))
+}
+
+#[cfg(not(unix))]
+fn executable() -> Option<fs::Permissions> {
+    None
+}
+
+#[cfg(unix)]
+pub(crate) fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn is_executable(_path: &Path) -> bool {
+    false
 }
 
 #[cfg(unix)]
