@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
-use include_skill_core::__private::caused;
+use include_skill_format::error::caused;
 use walkdir::DirEntry;
 
 use crate::{Error, ErrorKind};

@@ -17,7 +17,50 @@
 //! The pages on running skills are in the `guide` of `include-skill-runtime`, and the one on evals
 //! is in that of `include-skill-eval`.
 
-include_skill_macros::guide!("../docs":
-    tutorial, macros, format, checking, lints, verifying, shipping, installing, packing, cli,
-    compatibility,
-);
+// The pages write their links as references. Markdown takes the first definition of each, so those of
+// `guide_links.md` lead to modules in place of files. Doctests go without it, so that a failure names
+// the page and its line.
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/tutorial.md")]
+pub mod tutorial {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/macros.md")]
+pub mod macros {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/format.md")]
+pub mod format {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/checking.md")]
+pub mod checking {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/lints.md")]
+pub mod lints {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/verifying.md")]
+pub mod verifying {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/shipping.md")]
+pub mod shipping {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/installing.md")]
+pub mod installing {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/packing.md")]
+pub mod packing {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/cli.md")]
+pub mod cli {}
+
+#[cfg_attr(not(doctest), doc = include_str!("guide_links.md"))]
+#[doc = include_str!("../docs/compatibility.md")]
+pub mod compatibility {}

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use include_skill_core::__private::evals;
+use include_skill_compiler::evals;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = "evals/evals.json";

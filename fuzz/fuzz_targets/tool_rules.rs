@@ -1,12 +1,13 @@
 //! Any tool list and command, split at the first NUL: the matcher agrees with a plain slow one.
 #![no_main]
 
-use include_skill_core::__private::rule::{self, Rule};
+use include_skill_compiler::matching;
 use include_skill_core::Loader;
+use include_skill_format::rule::Rule;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (list, command) = input.split_once('\0').unwrap_or((input, ""));
-    assert_eq!(rule::wildcard(list, command), matches(list, command));
+    assert_eq!(matching::wildcard(list, command), matches(list, command));
 
     let field = serde_json::Value::from(list);
     let source =
@@ -23,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         let specifier = rule.specifier.and_then(shlex::split).unwrap_or_default();
         // A rule whose program has no wildcard never lets another program run.
         if let Some(program) = specifier.first().filter(|it| !it.contains(['*', '\0'])) {
-            assert!(!rule::fits(&specifier, &words) || words[0] == *program);
+            assert!(!matching::fits(&specifier, &words) || words[0] == *program);
         }
     }
 });

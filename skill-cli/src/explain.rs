@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use include_skill_core::__private::{Group, Lint};
+use include_skill_compiler::lint_named;
+use include_skill_format::lint::{Group, Lint};
 
 use crate::{Outcome, terminal};
 
@@ -23,7 +24,7 @@ pub(crate) fn run(Args { name }: Args) -> Outcome {
         Some(name) => match Group::ALL.into_iter().find(|group| group.name() == name) {
             Some(group) => members(group),
             None => {
-                let lint = Lint::from_name(&name).map_err(terminal::usage)?;
+                let lint = lint_named(&name).map_err(terminal::usage)?;
                 let (name, group) = (lint.name(), lint.group());
                 format!(
                     "{name} ({}, {})\n\n{}\n\nFix: {}",

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use include_skill::{Report, Skill};
+use include_skill_core::inner;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -28,8 +29,8 @@ impl Args {
         let mut code = ExitCode::SUCCESS;
         for report in self.skills.check_leniently()? {
             terminal::diagnostics(report.diagnostics());
-            match report.__outline().filter(|_| !report.has_errors()) {
-                Some(skill) => visit(skill, &report)?,
+            match inner::outline(&report).filter(|_| !report.has_errors()) {
+                Some(skill) => visit(&skill, &report)?,
                 None => code = ExitCode::FAILURE,
             }
         }
@@ -47,7 +48,7 @@ pub(crate) fn list(args: Args) -> Outcome {
                 "description": skill.description(),
             }))?,
             Format::Text => {
-                let files = report.__files().len() + 1;
+                let files = inner::checked(report).files.len() + 1;
                 rows.push([
                     summary(skill.name()),
                     files.to_string(),
@@ -105,7 +106,7 @@ struct Shown<'a> {
 
 impl<'a> Shown<'a> {
     fn new(skill: &'a Skill, report: &Report) -> serde_json::Result<Self> {
-        let files = report.__files().iter();
+        let files = inner::checked(report).files.iter();
         Ok(Self {
             path: report.path().to_string_lossy().into_owned(),
             name: skill.name(),
@@ -128,10 +129,10 @@ fn page(skill: &Skill, report: &Report) -> String {
             .map_or_else(|| value.to_json(), |text| text.trim().replace('\n', "\n  "));
         lines.push(format!("{key}: {text}"));
     }
-    if !report.__files().is_empty() {
+    if !inner::checked(report).files.is_empty() {
         lines.push("\nresources:".to_owned());
     }
-    for file in report.__files() {
+    for file in &inner::checked(report).files {
         let mode = if file.executable { ", executable" } else { "" };
         lines.push(format!("  {} ({} bytes{mode})", file.path, file.size));
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use include_skill::{Error, Loader, Report, Target};
+use include_skill_compiler::targets::place;
 
 use crate::terminal::usage;
 
@@ -80,6 +81,6 @@ impl LoaderOptions {
 pub(crate) fn target_parser(targets: &[Target]) -> impl TypedValueParser<Value = Target> + use<> {
     let values = targets
         .iter()
-        .map(|target| PossibleValue::new(target.name()).help(target.__place()));
+        .map(|target| PossibleValue::new(target.name()).help(place(*target)));
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Target>())
 }

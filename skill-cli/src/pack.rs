@@ -8,6 +8,7 @@ use anyhow::{Context, bail, ensure};
 use include_skill::__private::resolved;
 use include_skill::pack::{Packer, Plugin};
 use include_skill::{Loader, Report, Skill, SkillSet, Target};
+use include_skill_core::inner;
 
 use crate::options::{Skills, target_parser};
 use crate::{Outcome, terminal};
@@ -41,10 +42,7 @@ pub(crate) fn run(args: Args) -> Outcome {
         .apply(Loader::new())?
         .allow("refused_field")?
         .allow("byte_order_mark")?;
-    let reports = loader
-        .target(args.target)
-        .__check_paths(&args.skills.paths)
-        .concat();
+    let reports = inner::check_paths(&loader.target(args.target), &args.skills.paths).concat();
     terminal::diagnostics(reports.iter().flat_map(Report::diagnostics));
     let refused = reports.iter().filter(|report| report.has_errors()).count();
     ensure!(

@@ -5,7 +5,9 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 
 use include_skill::Report;
-use include_skill_core::__private::{Lint, is_secret};
+use include_skill_compiler::source::is_secret;
+use include_skill_core::inner;
+use include_skill_format::lint::Lint;
 
 use crate::package::{self, Package};
 
@@ -29,7 +31,7 @@ impl Publishing {
         let mut inside = Vec::new();
         for report in reports
             .iter_mut()
-            .filter(|report| report.__outline().is_some())
+            .filter(|report| inner::outline(report).is_some())
         {
             let folder = report.path().with_file_name("");
             match package.and_then(|package| Some((package, package.relative(&folder)?))) {
@@ -74,7 +76,7 @@ fn outside(package: Option<&Package>, report: &mut Report) {
     };
     let help = "move it under the package's folder, or name the package with `--manifest-path`";
     let file = report.path().to_owned();
-    report.__add(Lint::OutsidePackage, &file, &message, help);
+    inner::checked_mut(report).add(Lint::OutsidePackage, &file, &message, help);
 }
 
 struct Against<'a> {
@@ -84,7 +86,10 @@ struct Against<'a> {
 impl Against<'_> {
     /// `folder` is the skill's as the user wrote it, and `relative` is the same from the package's root.
     fn skill(&self, report: &mut Report, folder: &Path, relative: &Path) {
-        let resources = report.__files().iter().map(|file| file.path.as_str());
+        let resources = inner::checked(report)
+            .files
+            .iter()
+            .map(|file| file.path.as_str());
         let files: BTreeSet<PathBuf> = resources.chain(["SKILL.md"]).map(PathBuf::from).collect();
         for file in &files {
             if self.package.files.contains(&relative.join(file)) {
@@ -103,7 +108,7 @@ impl Against<'_> {
             };
             let message = format!("`cargo package` would leave out `{}`", slashed(file));
             let file = folder.join(file);
-            report.__add(Lint::UnpackagedFile, &file, &message, &help);
+            inner::checked_mut(report).add(Lint::UnpackagedFile, &file, &message, &help);
         }
         // A file that `--include` made part of the skill has been declared to be no secret.
         for file in self
@@ -147,7 +152,7 @@ impl Against<'_> {
                 "." => "add a build.rs that prints no `rerun-if` line; Cargo then watches the whole package".to_owned(),
                 _ => format!("put `println!({line:?});` in the `main` of build.rs"),
             };
-            report.__add(Lint::UnwatchedFolder, folder, &message, &help);
+            inner::checked_mut(report).add(Lint::UnwatchedFolder, folder, &message, &help);
         }
     }
 
@@ -157,7 +162,12 @@ impl Against<'_> {
             let message =
                 format!("`cargo package` would publish `{published}`, which looks like a secret");
             let help = format!("move it away, or add {published:?} to `exclude` in Cargo.toml");
-            report.__add(Lint::PackagedSecret, &folder.join(file), &message, &help);
+            inner::checked_mut(report).add(
+                Lint::PackagedSecret,
+                &folder.join(file),
+                &message,
+                &help,
+            );
         }
     }
 }

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use include_skill::Diagnostic;
-use include_skill_core::__private::{Abridged, printable};
+use include_skill_format::diagnostic::Abridged;
+use include_skill_format::text::printable;
 
 #[cfg(feature = "run")]
 use crate::signals::interruptible;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::json;
+use include_skill_format::text::json;
 
 /// The value of a named argument: text, a number, a boolean, or an `Option` or list of those.
 ///

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::check::{self, Findings, Inventory, Tools};
-use crate::levels::Levels;
-use crate::lint::Lint;
-use crate::value::Kind;
-use crate::{Error, Resource, Skill, json, sort};
+use include_skill_format::check::{self, Findings, Inventory, Tools};
+use include_skill_format::error::if_any;
+use include_skill_format::lint::{Levels, Lint};
+use include_skill_format::text::json;
+use include_skill_format::value::Kind;
+use include_skill_format::{Contents, Error, Resource, sort};
+
+use crate::Skill;
 
 /// YAML's limit on a key, quotes and escapes included.
 const KEY_LENGTH: usize = 1024;
@@ -152,7 +155,7 @@ impl SkillBuilder {
     /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid), with a diagnostic for every problem.
     pub fn build(self) -> Result<Skill, Error> {
         let levels = Levels::default();
-        let mut findings = Findings::new(&levels);
+        let mut findings = Findings::new(&levels, &Tools::BUILT_IN);
         let Page { mut source, fields } = self.frontmatter(&mut findings);
         let body = source.len();
         source = format!("{source}\n{}\n", self.instructions.trim());
@@ -177,12 +180,8 @@ impl SkillBuilder {
             check::hidden_text(Lint::HiddenText, &source, &mut findings);
             check::body(&source, body, &[], Some(&files), &mut findings);
         }
-        let mut diagnostics = findings.finish(Path::new(""), &source);
-        for diagnostic in &mut diagnostics {
-            diagnostic.is_plain = true;
-        }
-        Error::if_any(&diagnostics)?;
-        Ok(Skill::new(source, fields, body, resources, String::new()))
+        if_any(&findings.finish(Path::new(""), &source))?;
+        Ok(Skill::new(Contents::new(source, fields, body, resources)))
     }
 
     fn frontmatter(&self, findings: &mut Findings<'_>) -> Page {

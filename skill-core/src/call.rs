@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Argument, Error, Part, Skill, template};
+use include_skill_format::Error;
+
+use crate::{Argument, Part, Skill, template};
 
 /// A skill and the arguments to run it with.
 ///
@@ -68,17 +70,6 @@ impl Call {
     pub fn text(mut self, text: impl Into<String>) -> Self {
         text.into().trim().clone_into(&mut self.text);
         self
-    }
-
-    /// The argument text, and each named argument as JSON.
-    #[doc(hidden)]
-    pub fn __arguments(&self) -> (&str, impl Iterator<Item = (&str, String)>) {
-        let named = self.named.iter().map(|(name, argument)| {
-            let mut json = String::new();
-            argument.write_json(&mut json);
-            (name.as_str(), json)
-        });
-        (&self.text, named)
     }
 
     /// The skill that is called.
@@ -165,4 +156,14 @@ impl From<&Skill> for Call {
     fn from(skill: &Skill) -> Self {
         skill.call()
     }
+}
+
+/// The argument text, and each named argument as JSON.
+pub fn arguments(call: &Call) -> (&str, impl Iterator<Item = (&str, String)>) {
+    let named = call.named.iter().map(|(name, argument)| {
+        let mut json = String::new();
+        argument.write_json(&mut json);
+        (name.as_str(), json)
+    });
+    (&call.text, named)
 }

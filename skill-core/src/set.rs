@@ -3,7 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Error, ErrorKind, Skill, sort};
+use include_skill_format::error::error;
+use include_skill_format::{Error, ErrorKind, sort};
+
+use crate::Skill;
 
 /// Skills with distinct names, sorted by name. Cheap to clone.
 ///
@@ -59,7 +62,7 @@ impl SkillSet {
         if !names.is_empty() {
             let names = names.join(", ");
             let message = format!("different skills share a name: {names}; leave one of each out");
-            return Err(Error::new(ErrorKind::DuplicateSkill, message));
+            return Err(error(ErrorKind::DuplicateSkill, message));
         }
         let __skills = Skills::Loaded(skills.into());
         Ok(Self { __skills })

@@ -4,10 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::text::offset_in;
-#[cfg(feature = "compile")]
-use crate::value::Kind;
-use crate::{Resource, Value};
+use include_skill_format::{Contents, Data, Resource, Value};
 
 /// An Agent Skill: a checked `SKILL.md` and the files beside it.
 ///
@@ -36,41 +33,7 @@ pub struct Skill {
 #[allow(missing_docs)]
 pub enum Handle {
     Static(&'static Data<'static>),
-    Loaded(Arc<Owned>),
-}
-
-/// A skill's contents. It has no generic or owning field, each of which would cost rustc time for
-/// every embedded skill.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub struct Data<'a> {
-    pub source: &'a str,
-    /// The frontmatter, in the packed form that [`Value`] reads.
-    pub fields: &'a str,
-    /// The start and end in `fields`.
-    pub name: (usize, usize),
-    /// The start and end in `fields`.
-    pub description: (usize, usize),
-    /// The start and end in `source`, so that the text is stored once.
-    pub body: (usize, usize),
-    /// The instructions, if their line ends had to change; else empty.
-    pub clean_body: &'a str,
-    /// Sorted by path.
-    pub resources: &'a [Resource],
-    /// The names of the siblings that it links to, as a packed list.
-    pub dependencies: &'a str,
-}
-
-/// What the [`Data`] of a skill that was made at run time borrows from.
-pub struct Owned {
-    source: String,
-    fields: String,
-    name: (usize, usize),
-    description: (usize, usize),
-    body: (usize, usize),
-    clean_body: String,
-    resources: Vec<Resource>,
-    dependencies: String,
+    Loaded(Arc<Contents>),
 }
 
 /// Gives a failed macro call its type, so that no further error follows from it.
@@ -88,102 +51,24 @@ pub const PLACEHOLDER: Skill = Skill {
 };
 
 impl Skill {
-    /// `fields` is the packed frontmatter, and `body` is where the text after it starts.
-    pub(crate) fn new(
-        source: String,
-        fields: String,
-        body: usize,
-        resources: Vec<Resource>,
-        dependencies: String,
-    ) -> Self {
-        let bounds =
-            |whole, part: &str| (offset_in(whole, part), offset_in(whole, part) + part.len());
-        let field = |name| {
-            let text = Value::unpack(&fields).get(name).and_then(Value::scalar);
-            text.map_or((0, 0), |text| bounds(&fields, text.trim()))
-        };
-        let instructions = source[body..].trim();
-        let mut clean_body = String::new();
-        if instructions.as_bytes().contains(&b'\r') {
-            clean_body = instructions.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        let (name, description, body) = (
-            field("name"),
-            field("description"),
-            bounds(&source, instructions),
-        );
-        let owned = Owned {
-            source,
-            fields,
-            name,
-            description,
-            body,
-            clean_body,
-            resources,
-            dependencies,
-        };
+    pub(crate) fn new(contents: Contents) -> Self {
         Self {
-            __handle: Handle::Loaded(Arc::new(owned)),
+            __handle: Handle::Loaded(Arc::new(contents)),
         }
-    }
-
-    #[cfg(feature = "compile")]
-    pub(crate) fn with_resources(&self, resources: Vec<Resource>) -> Self {
-        let Data {
-            source,
-            fields,
-            body,
-            dependencies,
-            ..
-        } = self.__data();
-        let (source, fields) = (source.to_owned(), fields.to_owned());
-        Self::new(source, fields, body.0, resources, dependencies.to_owned())
-    }
-
-    #[cfg(feature = "compile")]
-    pub(crate) fn with_dependencies<'a>(&self, names: impl Iterator<Item = &'a str>) -> Self {
-        let (mut items, mut list) = (String::new(), String::new());
-        names.for_each(|name| Kind::Text.pack(name, &mut items));
-        Kind::List.pack(&items, &mut list);
-        let data = self.__data();
-        let (source, fields) = (data.source.to_owned(), data.fields.to_owned());
-        Self::new(source, fields, data.body.0, data.resources.to_vec(), list)
     }
 
     /// What the skill's own files decide. Its dependencies also depend on what stood beside it.
     fn contents(&self) -> Data<'_> {
         Data {
             dependencies: "",
-            ..self.__data()
+            ..self.data()
         }
     }
 
-    #[doc(hidden)]
-    pub fn __data(&self) -> Data<'_> {
+    pub(crate) fn data(&self) -> Data<'_> {
         match &self.__handle {
             Handle::Static(data) => **data,
-            Handle::Loaded(owned) => {
-                let Owned {
-                    source,
-                    fields,
-                    name,
-                    description,
-                    body,
-                    clean_body,
-                    resources,
-                    dependencies,
-                } = &**owned;
-                Data {
-                    source,
-                    fields,
-                    name: *name,
-                    description: *description,
-                    body: *body,
-                    clean_body,
-                    resources,
-                    dependencies,
-                }
-            }
+            Handle::Loaded(contents) => contents.data(),
         }
     }
 
@@ -196,7 +81,7 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn name(&self) -> &str {
-        slice(self.__data().fields, self.__data().name)
+        self.data().name()
     }
 
     /// What the skill does, and when to use it.
@@ -208,7 +93,7 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn description(&self) -> &str {
-        slice(self.__data().fields, self.__data().description)
+        self.data().description()
     }
 
     /// The Markdown after the frontmatter, trimmed and with LF line ends.
@@ -222,15 +107,7 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn instructions(&self) -> &str {
-        match self.__data() {
-            Data {
-                source,
-                body,
-                clean_body: "",
-                ..
-            } => slice(source, body),
-            Data { clean_body, .. } => clean_body,
-        }
+        self.data().instructions()
     }
 
     /// The text of `SKILL.md`, byte for byte.
@@ -242,7 +119,7 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn source(&self) -> &str {
-        self.__data().source
+        self.data().source
     }
 
     /// Every field of the frontmatter as written, unknown ones too.
@@ -256,7 +133,7 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn frontmatter(&self) -> Value<'_> {
-        Value::unpack(self.__data().fields)
+        self.data().frontmatter()
     }
 
     /// Every file but `SKILL.md`, sorted by path.
@@ -271,7 +148,7 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn resources(&self) -> &[Resource] {
-        self.__data().resources
+        self.data().resources
     }
 
     /// The file at exactly this path, which is relative to the skill and uses `/`.
@@ -286,15 +163,12 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn resource(&self, path: &str) -> Option<&Resource> {
-        let resources = self.resources();
-        let index = resources
-            .binary_search_by(|file| file.path().cmp(path))
-            .ok()?;
-        resources.get(index)
+        self.data().resource(path)
     }
 
-    /// The names of the sibling skills that this one links to, as in `[water](../water/SKILL.md)`,
-    /// sorted. Whoever copies the skill should copy those too.
+    /// The names of the sibling skills that this one needs, sorted: those that any of its files names
+    /// by a path, as in `[water](../water/SKILL.md)` or `. ../../common/lib.sh`. Whoever copies the
+    /// skill should copy those too.
     ///
     /// A sibling counts if it stood beside the skill when that was checked. Comparing two skills
     /// takes no account of this.
@@ -306,14 +180,8 @@ impl Skill {
     /// # Ok::<(), include_skill::Error>(())
     /// ```
     pub fn dependencies(&self) -> Vec<&str> {
-        let names = Value::unpack(self.__data().dependencies).items();
-        names.filter_map(Value::scalar).collect()
+        self.data().dependencies()
     }
-}
-
-// `include_str!` reads the file a moment after the macro did, so a range can miss after an edit.
-fn slice(text: &str, (start, end): (usize, usize)) -> &str {
-    text.get(start..end).unwrap_or_default()
 }
 
 impl PartialEq for Skill {

@@ -4,7 +4,10 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::{Error, Skill};
+use include_skill_format::error::caused;
+use include_skill_format::{Error, ErrorKind};
+
+use crate::Skill;
 
 impl Skill {
     /// Writes the skill's folder at `folder`, with the same bytes and executable bits.
@@ -31,7 +34,7 @@ impl Skill {
     }
 
     fn write_folder(&self, root: &Path) -> Result<(), Error> {
-        fs::create_dir_all(root).map_err(|error| Error::writing(root, error))?;
+        fs::create_dir_all(root).map_err(|error| writing(root, error))?;
         let resources = self.resources().iter();
         let files = resources.map(|file| (file.path(), file.bytes(), file.is_executable()));
         // SKILL.md comes last, so that a new folder is not taken for a skill before it is whole.
@@ -39,10 +42,15 @@ impl Skill {
             files.chain([("SKILL.md", self.source().as_bytes(), false)])
         {
             write_file(root, path, bytes, executable)
-                .map_err(|error| Error::writing(&root.join(path), error))?;
+                .map_err(|error| writing(&root.join(path), error))?;
         }
         Ok(())
     }
+}
+
+fn writing(path: &Path, error: io::Error) -> Error {
+    let message = format!("cannot write {path:?}: {error}");
+    caused(ErrorKind::Io(error.kind()), message, error)
 }
 
 fn write_file(root: &Path, relative: &str, bytes: &[u8], executable: bool) -> io::Result<()> {

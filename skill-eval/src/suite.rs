@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs, io};
 
-use include_skill_core::__private::evals::{self, Case, NamedFile};
+use include_skill_compiler::evals::{self, Case, NamedFile};
 use include_skill_core::{Diagnostic, Level, Loader, Report, Skill};
 use include_skill_runtime::ResultMode;
 use serde_json::{Map, Value, json};

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
-use include_skill_core::__private::printable;
+use include_skill_format::text::printable;
 use sha2::{Digest, Sha256};
 
 /// The bytes of a regular file of at most `limit` bytes.

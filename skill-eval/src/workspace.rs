@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use include_skill_core::__private::evals::{Check, Input, Test, is_recording};
+use include_skill_compiler::evals::{Check, Input, Test, is_recording};
 use include_skill_disk::remove_all;
 use walkdir::WalkDir;
 

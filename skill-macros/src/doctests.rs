@@ -2,28 +2,24 @@
 
 use std::path::Path;
 
-use include_skill_core::__private::Content;
-use include_skill_core::Report;
+use include_skill_compiler::{Checked, Content};
+use include_skill_format::markdown::{Code, Form, code};
 use proc_macro2::{Span, TokenStream};
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use quote::{quote, quote_spanned};
 use syn::{Error, LitStr, Result};
 
 use crate::problems::Problems;
-use crate::{emit, idents, markdown};
+use crate::{idents, markdown, resolve};
 
 /// Items that exist only while rustdoc collects tests. `span` is in the caller's own source.
-pub(crate) fn items(report: &Report, span: Span, problems: &mut Problems) -> TokenStream {
-    let resources = report
-        .__files()
-        .iter()
-        .filter_map(|file| match &file.content {
-            Content::Disk(disk) if is_markdown(&file.path) => {
-                Some((file.path.as_str(), disk.as_path()))
-            }
-            _ => None,
-        });
-    let files = [("SKILL.md", report.path())].into_iter().chain(resources);
+pub(crate) fn items(report: &Checked, span: Span, problems: &mut Problems) -> TokenStream {
+    let resources = report.files.iter().filter_map(|file| match &file.content {
+        Content::Disk(disk) if is_markdown(&file.path) => {
+            Some((file.path.as_str(), disk.as_path()))
+        }
+        _ => None,
+    });
+    let files = [("SKILL.md", &*report.path)].into_iter().chain(resources);
     let skill = report.name().unwrap_or_default();
     files
         .filter_map(|(path, disk)| problems.take(item(&format!("{skill}/{path}"), disk, span)))
@@ -50,7 +46,7 @@ fn item(name: &str, disk: &Path, span: Span) -> Result<TokenStream> {
     examples += &format!("{}text", fence_around(&text));
     let examples = LitStr::new(&examples, span);
     let examples = quote_spanned!(span=> #[doc = #examples]);
-    let (path, name) = (emit::path_literal(disk, span)?, idents::file(name));
+    let (path, name) = (resolve::path_literal(disk, span)?, idents::file(name));
     Ok(quote! {
         #[cfg(doctest)]
         const _: () = {
@@ -69,29 +65,27 @@ fn examples(text: &str) -> String {
     }
     // How many lines end before `counted` in the text, and how many have been written.
     let (mut counted, mut lines, mut written) = (0, 0, 0);
-    let mut open: Option<(String, String)> = None;
-    for (event, span) in Parser::new(text).into_offset_iter() {
-        match (event, &mut open) {
-            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) => {
-                lines += text[counted..span.start].matches('\n').count();
-                counted = span.start;
-                open = rust_attributes(&info).map(|attributes| (attributes, String::new()));
-            }
-            (Event::Text(more), Some((_, code))) => *code += &more,
-            (Event::End(TagEnd::CodeBlock), Some((attributes, code))) => {
-                if !code.is_empty() && !code.ends_with('\n') {
-                    code.push('\n');
-                }
-                // Not blank lines, which rustdoc would trim from the start.
-                let padding = ".\n".repeat(lines.saturating_sub(written));
-                let fence = fence_around(code);
-                let example = format!("{padding}{fence}{attributes}\n{code}{fence}\n");
-                written += example.matches('\n').count();
-                examples += &example;
-                open = None;
-            }
-            _ => {}
-        }
+    for Code {
+        range,
+        lines: code,
+        form,
+    } in code(text)
+    {
+        let Form::Fence { info, .. } = form else {
+            continue;
+        };
+        let Some(attributes) = rust_attributes(info) else {
+            continue;
+        };
+        lines += text[counted..range.start].matches('\n').count();
+        counted = range.start;
+        let code: String = code.iter().flat_map(|line| [line, "\n"]).collect();
+        // Not blank lines, which rustdoc would trim from the start.
+        let padding = ".\n".repeat(lines.saturating_sub(written));
+        let fence = fence_around(&code);
+        let example = format!("{padding}{fence}{attributes}\n{code}{fence}\n");
+        written += example.matches('\n').count();
+        examples += &example;
     }
     examples
 }

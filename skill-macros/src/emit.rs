@@ -1,17 +1,18 @@
 //! Writes a skill as Rust. The output names this project's types through `__p`, which the caller
 //! of these functions imports.
 
-use std::path::Path;
-
-use include_skill_core::__private::{Content, Data, File, printable, stamped};
-use include_skill_core::{Report, Skill};
+use include_skill_compiler::frontmatter::stamped;
+use include_skill_compiler::{Checked, Content, File};
+use include_skill_format::text::printable;
+use include_skill_format::{Contents, Data};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Error, LitStr, Result};
+use syn::{Error, Result};
 
 use crate::doctests;
 use crate::options::Extras;
 use crate::problems::Problems;
+use crate::resolve::path_literal;
 
 /// Stands for a skill that has errors, so that no further error follows from them.
 pub(crate) fn placeholder() -> TokenStream {
@@ -20,12 +21,12 @@ pub(crate) fn placeholder() -> TokenStream {
 
 /// A constant expression of type `Skill`, unless the skill has errors.
 pub(crate) fn skill(
-    report: &Report,
+    report: &Checked,
     extras: &Extras,
     span: Span,
     problems: &mut Problems,
 ) -> Option<TokenStream> {
-    let outline = report.__outline().filter(|_| !report.has_errors())?;
+    let outline = report.data().filter(|_| !report.has_errors())?;
     let data = problems.take(data(outline, report, extras, span))?;
     let doctests = extras
         .doctests
@@ -38,20 +39,18 @@ pub(crate) fn skill(
     }))
 }
 
-fn data(outline: &Skill, report: &Report, extras: &Extras, span: Span) -> Result<TokenStream> {
-    let path = path_literal(report.path(), span)?;
-    let (skill, source) = match &extras.version {
-        None => (outline.clone(), quote!(::core::include_str!(#path))),
-        Some(version) => {
-            let skill = stamped(outline, version).ok_or_else(|| cannot_stamp(outline, span))?;
-            let text = skill.source();
-            // The unused constant makes an edit rebuild the crate.
-            let source = quote!({
-                const _: &str = ::core::include_str!(#path);
-                #text
-            });
-            (skill, source)
-        }
+fn data(outline: Data<'_>, report: &Checked, extras: &Extras, span: Span) -> Result<TokenStream> {
+    let path = path_literal(&report.path, span)?;
+    let stamp = |version| stamped(outline, version).ok_or_else(|| cannot_stamp(outline, span));
+    let stamped = extras.version.as_deref().map(stamp).transpose()?;
+    let skill = stamped.as_ref().map_or(outline, Contents::data);
+    let source = match stamped.as_ref().map(|_| skill.source) {
+        None => quote!(::core::include_str!(#path)),
+        // The unused constant makes an edit rebuild the crate.
+        Some(text) => quote!({
+            const _: &str = ::core::include_str!(#path);
+            #text
+        }),
     };
     // No `..` here, so that a new field cannot be forgotten. Two are written from their files.
     let Data {
@@ -63,10 +62,10 @@ fn data(outline: &Skill, report: &Report, extras: &Extras, span: Span) -> Result
         clean_body,
         resources: _,
         dependencies,
-    } = skill.__data();
+    } = skill;
     let [name, description, body] =
         [name, description, body].map(|(start, end)| quote!((#start, #end)));
-    let resources = report.__files().iter().map(|file| resource(file, span));
+    let resources = report.files.iter().map(|file| resource(file, span));
     let resources = resources.collect::<Result<Vec<_>>>()?;
     Ok(quote! {
         __p::Data {
@@ -82,7 +81,7 @@ fn data(outline: &Skill, report: &Report, extras: &Extras, span: Span) -> Result
     })
 }
 
-fn cannot_stamp(skill: &Skill, span: Span) -> Error {
+fn cannot_stamp(skill: Data<'_>, span: Span) -> Error {
     let message = format!(
         "cannot stamp the version into `{}`; write its `metadata` as a map that no YAML alias shares",
         printable(skill.name())
@@ -108,15 +107,4 @@ fn resource(file: &File, span: Span) -> Result<TokenStream> {
             __executable: #executable,
         }
     })
-}
-
-/// The absolute path, as a string literal.
-pub(crate) fn path_literal(path: &Path, span: Span) -> Result<LitStr> {
-    let absolute = std::path::absolute(path)
-        .map_err(|error| Error::new(span, format!("cannot find {path:?}: {error}")))?;
-    let text = absolute.to_str().ok_or_else(|| {
-        let message = format!("rustc cannot include {absolute:?}: the path is not UTF-8");
-        Error::new(span, message)
-    })?;
-    Ok(LitStr::new(text, span))
 }

@@ -38,11 +38,55 @@ fn enclosing_files(span: Span) -> Vec<PathBuf> {
 
 /// Reads text, since rustc's lexer would report on the file a second time.
 fn is_in(source: &str) -> bool {
-    let lines = source.lines().filter_map(|line| line.split("//").next());
-    let code: String = lines.flat_map(str::split_whitespace).collect();
+    let code = code_of(source);
     let lists = code.split("forbid(").skip(1);
     let mut lints = lists.flat_map(|rest| rest.split(')').take(1).flat_map(|list| list.split(',')));
     lints.any(|lint| LOWERED.contains(&lint))
+}
+
+/// The source without its comments, the content of its strings, and its blanks.
+fn code_of(mut rest: &str) -> String {
+    let (mut code, mut depth) = (String::new(), 0_usize);
+    while let Some(next) = rest.chars().next() {
+        let length = match rest.as_bytes() {
+            [b'/', b'*', ..] => {
+                depth += 1;
+                2
+            }
+            [b'*', b'/', ..] if depth > 0 => {
+                depth -= 1;
+                2
+            }
+            _ if depth > 0 || next.is_whitespace() => next.len_utf8(),
+            [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
+            [b'\'', b'"', b'\'', ..] => 3,
+            [b'\'', b'\\', b'"', ..] => 3,
+            [b'"', ..] => string_length(&code, rest),
+            _ => {
+                code.push(next);
+                next.len_utf8()
+            }
+        };
+        rest = &rest[length..];
+    }
+    code
+}
+
+/// The length of the string that `rest` starts with. It is raw if the code `before` ends in `r#`.
+fn string_length(before: &str, rest: &str) -> usize {
+    let start = before.trim_end_matches('#');
+    let (is_raw, end) = (
+        start.ends_with('r'),
+        format!("\"{}", &before[start.len()..]),
+    );
+    let mut at = 1;
+    while let Some(tail) = rest.as_bytes().get(at..).filter(|tail| !tail.is_empty()) {
+        if tail.starts_with(end.as_bytes()) {
+            return at + end.len();
+        }
+        at += if tail[0] == b'\\' && !is_raw { 2 } else { 1 };
+    }
+    rest.len()
 }
 
 #[cfg(test)]
@@ -56,6 +100,10 @@ mod tests {
             "#![forbid(unsafe_code)]\n#![forbid (warnings)]",
             "#![forbid(\r\n    unsafe_code, // all of it (really)\r\n    deprecated,\r\n)]",
             "#![cfg_attr(not(test), forbid(deprecated, reason = \"policy\"))]",
+            "#![forbid(unsafe_code, /* a /* nested */ (comment) */ deprecated)]",
+            "#![doc(html_root_url = \"https://example.com/*\")] #![forbid(deprecated)]",
+            "#![doc = r#\"a \" // \\\"#] #![doc = \"\\\" //\"] #![forbid(warnings)]",
+            "const QUOTE: char = '\"'; #[forbid(warnings)] mod skills {}",
         ] {
             assert!(is_in(source), "{source}");
         }
@@ -67,6 +115,7 @@ mod tests {
             "#![forbid(unsafe_code)]\n#![deny(unused, deprecated, warnings)]",
             "#![forbid(deprecated_in_future)]",
             "// #![forbid(deprecated)]",
+            "/* #![forbid(deprecated)] */",
         ] {
             assert!(!is_in(source), "{source}");
         }

@@ -5,7 +5,6 @@
 mod doctests;
 mod emit;
 mod forbid;
-mod guide;
 mod idents;
 mod input;
 mod markdown;
@@ -20,7 +19,6 @@ use proc_macro::TokenStream;
 use quote::quote;
 use syn::{LitStr, parse_macro_input};
 
-use crate::guide::Guide;
 use crate::input::{Invocation, LonePath, Module, ModuleRequest, Request};
 use crate::options::Options;
 use crate::problems::Problems;
@@ -48,7 +46,7 @@ fn one_skill(
 ) -> Option<proc_macro2::TokenStream> {
     let Request { path, options } = problems.take(syn::parse2(arguments))?;
     let options = Options::read(&options, problems)?;
-    let report = package::settle(options.loader).check(resolve::path(&path, problems)?);
+    let report = package::settle(options.request).one(&resolve::path(&path, problems)?);
     problems.diagnostics(&report, path.span());
     emit::skill(&report, &options.extras, path.span(), problems)
 }
@@ -84,7 +82,9 @@ fn all_skills(module: Module, problems: &mut Problems) -> Option<proc_macro2::To
         Some(path) => resolve::path(&path, problems)?,
         None => problems.take(package::skills_folder(span))?,
     };
-    let reports = package::settle(options.loader).check_all(folder);
+    let reports = package::settle(options.request)
+        .all(&[&folder])
+        .swap_remove(0);
     Some(module::items(reports, &options.extras, span, problems))
 }
 
@@ -96,15 +96,4 @@ pub fn include_markdown(tokens: TokenStream) -> TokenStream {
     let literal = resolve::path(&path, &mut problems)
         .and_then(|file| problems.take(markdown::literal(&file, path.span())));
     literal.unwrap_or_else(|| problems.into_literal()).into()
-}
-
-#[doc(hidden)]
-#[proc_macro]
-pub fn guide(tokens: TokenStream) -> TokenStream {
-    let guide = parse_macro_input!(tokens as Guide);
-    let mut problems = Problems::default();
-    let modules = resolve::path(&guide.folder, &mut problems)
-        .and_then(|folder| problems.take(guide.modules(&folder)));
-    let problems = problems.report();
-    quote!(#problems #modules).into()
 }

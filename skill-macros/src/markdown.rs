@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::{env, fs};
 
-use include_skill_core::__private::{nearest_path, real_path};
+use include_skill_compiler::source::{exact_path, nearest_path};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::LitStr;
 
-use crate::emit::path_literal;
+use crate::resolve::path_literal;
 
 /// The limit on a whole SKILL.md, of which this text is to be a part.
 const BYTES: u64 = 4 << 20;
@@ -28,7 +28,7 @@ pub(crate) fn literal(path: &Path, span: Span) -> syn::Result<TokenStream> {
 }
 
 /// `text` as a literal that rebuilds when the file at `path` changes.
-pub(crate) fn tracked(text: &str, path: &LitStr) -> TokenStream {
+fn tracked(text: &str, path: &LitStr) -> TokenStream {
     // A literal can hold no item that would tell Cargo of the file. `env!` reads its second
     // argument, a message that it then has no use for, and an empty variable adds no text.
     let is_empty = |name: &&str| env::var_os(name).is_some_and(|value| value.is_empty());
@@ -49,7 +49,7 @@ pub(crate) fn tracked(text: &str, path: &LitStr) -> TokenStream {
 pub(crate) fn read(path: &Path) -> Result<String, String> {
     let shown = path.display();
     let metadata =
-        real_path(path)
+        exact_path(path)
             .and_then(fs::metadata)
             .map_err(|error| match nearest_path(path) {
                 Some(near) if near != path => format!(

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use include_skill_core::__private::printable;
-use include_skill_core::{Report, Skill};
+use include_skill_compiler::Checked;
+use include_skill_format::text::printable;
+use include_skill_format::{Data, fields, sort};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Attribute, Meta};
@@ -31,23 +32,23 @@ pub(crate) fn header(module: &Module) -> TokenStream {
 
 /// `span` is that of the path in the macro's call.
 pub(crate) fn items(
-    mut reports: Vec<Report>,
+    mut reports: Vec<Checked>,
     extras: &Extras,
     span: Span,
     problems: &mut Problems,
 ) -> TokenStream {
-    reports.sort_by_cached_key(name);
+    sort::by(&mut reports, |a, b| name(a).cmp(name(b)));
     // The names point at the path, and are the macro's own: a skill that is unused is not dead code.
     let name_span = Span::call_site().located_at(span);
     let mut owners = BTreeMap::new();
     let mut items = TokenStream::new();
     let mut constants = Vec::new();
     for mut report in reports {
-        let name = name(&report);
+        let name = name(&report).to_owned();
         let constant = idents::constant(&name, name_span);
         let has_arguments = report
-            .__outline()
-            .is_some_and(|skill| !skill.arguments().is_empty());
+            .data()
+            .is_some_and(|skill| !skill.list("arguments", fields::arguments).is_empty());
         let structure = has_arguments.then(|| idents::structure(&name, name_span));
         let is_free = claim(&mut owners, ("constant", &constant), &name, &mut report)
             && structure
@@ -59,12 +60,12 @@ pub(crate) fn items(
         }
         // A skill with errors keeps its items, so that their uses add no errors of their own.
         let value = emit::skill(&report, extras, span, problems).unwrap_or_else(emit::placeholder);
-        let doc = doc(report.__outline().map_or("", Skill::description));
+        let doc = doc(report.data().map_or("", Data::description));
         items.extend(quote! {
             #[doc = #doc]
             pub const #constant: __p::Skill = #value;
         });
-        if let Some((skill, structure)) = report.__outline().zip(structure) {
+        if let Some((skill, structure)) = report.data().zip(structure) {
             let fields = fields(skill, span, problems);
             items.extend(typed_call(skill, &constant, &structure, &fields));
         }
@@ -87,9 +88,9 @@ pub(crate) fn all(constants: &[Ident]) -> TokenStream {
 }
 
 /// A skill whose name cannot be read goes by its folder.
-fn name(report: &Report) -> String {
-    let folder = || report.path().parent()?.file_name()?.to_str();
-    report.name().or_else(folder).unwrap_or_default().to_owned()
+fn name(report: &Checked) -> &str {
+    let folder = || report.path.parent()?.file_name()?.to_str();
+    report.name().or_else(folder).unwrap_or_default()
 }
 
 /// Takes an item's name for a skill, or reports the skill that has it.
@@ -97,7 +98,7 @@ fn claim(
     owners: &mut BTreeMap<(&'static str, String), String>,
     (kind, item): (&'static str, &Ident),
     name: &str,
-    report: &mut Report,
+    report: &mut Checked,
 ) -> bool {
     let Some(owner) = owners.get(&(kind, item.to_string())) else {
         owners.insert((kind, item.to_string()), name.to_owned());
@@ -105,7 +106,7 @@ fn claim(
     };
     // The compiler has already reported two skills of one name.
     if owner != name {
-        report.__clash(&format!(
+        report.clash(&format!(
             "the skills `{owner}` and `{name}` would both be the {kind} `{item}`"
         ));
     }
@@ -113,10 +114,10 @@ fn claim(
 }
 
 /// Each argument with its field, but for those whose field is taken.
-fn fields<'a>(skill: &'a Skill, span: Span, problems: &mut Problems) -> Vec<(&'a str, Ident)> {
+fn fields<'a>(skill: Data<'a>, span: Span, problems: &mut Problems) -> Vec<(&'a str, Ident)> {
     let mut owners = BTreeMap::new();
     let mut fields = Vec::new();
-    for name in skill.arguments() {
+    for name in skill.list("arguments", fields::arguments) {
         let field = idents::field(name, Span::call_site().located_at(span));
         if let Some(other) = owners.insert(field.to_string(), name) {
             let skill = printable(skill.name());
@@ -132,7 +133,7 @@ fn fields<'a>(skill: &'a Skill, span: Span, problems: &mut Problems) -> Vec<(&'a
 }
 
 fn typed_call(
-    skill: &Skill,
+    skill: Data<'_>,
     constant: &Ident,
     structure: &Ident,
     fields: &[(&str, Ident)],

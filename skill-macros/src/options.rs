@@ -1,7 +1,7 @@
 //! What the options of `include_skill!` and `include_skills!` mean.
 
-use include_skill_core::__private::nearest;
-use include_skill_core::Loader;
+use include_skill_compiler::{Request, nearest};
+use include_skill_format::Level;
 use proc_macro2::Span;
 use syn::{Error, Result};
 
@@ -19,12 +19,9 @@ const NAMES: &[&str] = &[
     "stamp_version",
 ];
 
-/// A method of [`Loader`] that takes one value.
-type Setter = fn(Loader, &str) -> std::result::Result<Loader, include_skill_core::Error>;
-
 #[derive(Default)]
 pub(crate) struct Options {
-    pub(crate) loader: Loader,
+    pub(crate) request: Request,
     pub(crate) extras: Extras,
 }
 
@@ -52,31 +49,31 @@ impl Options {
     }
 
     fn apply(&mut self, option: &WrittenOption, problems: &mut Problems) -> Result<()> {
-        match option.name.to_string().as_str() {
-            "allow" => self.set(Loader::allow, lints(option)?, problems),
-            "warn" => self.set(Loader::warn, lints(option)?, problems),
-            "deny" => self.set(Loader::deny, lints(option)?, problems),
-            "exclude" => self.set(Loader::exclude, globs(option)?, problems),
-            "include" => self.set(Loader::include, globs(option)?, problems),
-            "target" => {
-                let setter: Setter = |loader, name| Ok(loader.target(name.parse()?));
-                self.set(setter, targets(option)?, problems);
+        let name = option.name.to_string();
+        let values = match name.as_str() {
+            "allow" | "warn" | "deny" => lints(option)?,
+            "exclude" | "include" => globs(option)?,
+            "target" => targets(option)?,
+            "doctests" => return bare(option).map(|span| self.extras.doctests = Some(span)),
+            "stamp_version" => {
+                self.extras.version = Some(package_version(bare(option)?)?);
+                return Ok(());
             }
-            "doctests" => self.extras.doctests = Some(bare(option)?),
-            "stamp_version" => self.extras.version = Some(package_version(bare(option)?)?),
             name => return Err(Error::new(option.name.span(), unknown(name))),
+        };
+        let options = &mut self.request.options;
+        for (value, span) in values {
+            let outcome = match name.as_str() {
+                "allow" => options.level(&value, None),
+                "warn" => options.level(&value, Some(Level::Warning)),
+                "deny" => options.level(&value, Some(Level::Error)),
+                "exclude" => options.exclude(&value),
+                "include" => options.include(&value),
+                _ => value.parse().map(|target| options.target(target)),
+            };
+            outcome.unwrap_or_else(|error| problems.error(span, error));
         }
         Ok(())
-    }
-
-    /// Hands each value to the loader, and reports those that it refuses.
-    fn set(&mut self, setter: Setter, values: Vec<(String, Span)>, problems: &mut Problems) {
-        for (value, span) in values {
-            match setter(self.loader.clone(), &value) {
-                Ok(loader) => self.loader = loader,
-                Err(error) => problems.error(span, error),
-            }
-        }
     }
 }
 

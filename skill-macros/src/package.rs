@@ -3,31 +3,27 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use include_skill_core::__private::Settings;
-use include_skill_core::Loader;
+use include_skill_compiler::{Request, Settings};
+use include_skill_format::Level;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
 
-use crate::{emit, resolve, rustc};
+use crate::{resolve, rustc};
 
 fn manifest() -> Option<PathBuf> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?);
     Some(resolve::join(&root, Path::new("Cargo.toml"))).filter(|manifest| manifest.is_file())
 }
 
-/// The loader, with the package's settings under its own options.
-pub(crate) fn settle(loader: Loader) -> Loader {
-    let loader = match manifest() {
-        Some(manifest) => loader.__settings(Settings::read(&manifest)),
-        None => loader,
-    };
+/// The request, with the package's settings under its own options.
+pub(crate) fn settle(mut request: Request) -> Request {
+    request.settings = manifest().map(|manifest| Settings::read(&manifest).into());
     // Cargo caps the lints of other people's crates, so that a new warning breaks no dependent.
     if rustc::caps_lints() {
-        return loader.clone().warn("strict").unwrap_or(loader);
+        (request.options.levels).set_warnings(true, Some(Level::Warning));
     }
-    // Only a crate that is being worked on is built again.
-    loader.__cache(rustc::cache())
+    request
 }
 
 /// The folder for a call that names none.
@@ -42,7 +38,7 @@ pub(crate) fn skills_folder(span: Span) -> Result<PathBuf> {
 
 /// An item that makes an edit of the manifest rebuild the crate, as Cargo would not for metadata.
 pub(crate) fn watch() -> Option<TokenStream> {
-    let manifest = emit::path_literal(&manifest()?, Span::call_site()).ok()?;
+    let manifest = resolve::path_literal(&manifest()?, Span::call_site()).ok()?;
     Some(quote!(
         const _: &[u8] = ::core::include_bytes!(#manifest);
     ))

@@ -4,8 +4,9 @@ use std::cell::LazyCell;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use include_skill_core::__private::Abridged;
-use include_skill_core::{Diagnostic, Level, Report};
+use include_skill_compiler::Checked;
+use include_skill_format::diagnostic::{Abridged, parts};
+use include_skill_format::{Diagnostic, Level};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Error;
@@ -33,8 +34,8 @@ impl Problems {
         result.map_err(|error| self.errors.push(error)).ok()
     }
 
-    pub(crate) fn diagnostics(&mut self, report: &Report, span: Span) {
-        self.diagnostics.extend_from_slice(report.diagnostics());
+    pub(crate) fn diagnostics(&mut self, report: &Checked, span: Span) {
+        self.diagnostics.extend_from_slice(&report.diagnostics);
         self.span = Some(span);
     }
 
@@ -59,7 +60,7 @@ impl Problems {
             {
                 rendered = format!("{rendered}\n\n{rest}");
             }
-            if diagnostic.__note().is_some() && *is_forbidden {
+            if parts(diagnostic).note().is_some() && *is_forbidden {
                 // A warning that nobody can read is no reason to fail.
                 let _ = writeln!(io::stderr(), "{rendered}\n");
             } else {
@@ -78,8 +79,8 @@ fn item(diagnostic: &Diagnostic, rendered: &str, span: Span) -> TokenStream {
         return Error::new(span, format_args!("[{rule}] {text}")).into_compile_error();
     }
     // What `deny(warnings)` spares as an option, it spares as the crate's attribute too.
-    let shield = diagnostic
-        .__note()
+    let shield = parts(diagnostic)
+        .note()
         .map(|_| quote!(#[warn(warnings, deprecated)]));
     // Stable macros cannot warn, and what they print reaches dependents too. Cargo shows a
     // deprecation only to the crate that owns the skill.

@@ -3,7 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use syn::LitStr;
+use proc_macro2::Span;
+use syn::{Error, LitStr, Result};
 
 use crate::problems::Problems;
 
@@ -43,7 +44,7 @@ pub(crate) fn path(literal: &LitStr, problems: &mut Problems) -> Option<PathBuf>
     };
     match base {
         Ok(base) => match from_the_root(&base, &written) {
-            Some(message) => problems.take(Err(syn::Error::new(literal.span(), message))),
+            Some(message) => problems.take(Err(Error::new(literal.span(), message))),
             None => Some(join(&base, Path::new(relative))),
         },
         Err(_) if in_editor => None,
@@ -121,4 +122,15 @@ fn calling_file(literal: &LitStr) -> Option<PathBuf> {
         .filter_map(|file| Some((fs::canonicalize(file.parent()?.join(written)).ok()?, file)));
     let (target, file) = targets.next()?;
     targets.all(|(other, _)| other == target).then_some(file)
+}
+
+/// The absolute path, as a string literal.
+pub(crate) fn path_literal(path: &Path, span: Span) -> Result<LitStr> {
+    let absolute = std::path::absolute(path)
+        .map_err(|error| Error::new(span, format!("cannot find {path:?}: {error}")))?;
+    let text = absolute.to_str().ok_or_else(|| {
+        let message = format!("rustc cannot include {absolute:?}: the path is not UTF-8");
+        Error::new(span, message)
+    })?;
+    Ok(LitStr::new(text, span))
 }

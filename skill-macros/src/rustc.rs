@@ -1,9 +1,7 @@
 //! What the command line of the running compiler says. Cargo tells a macro none of this.
 
+use std::env;
 use std::path::PathBuf;
-use std::{env, fs};
-
-use include_skill_core::__private::Cache;
 
 pub(crate) fn caps_lints() -> bool {
     env::args_os().any(|flag| flag.as_encoded_bytes().starts_with(b"--cap-lints"))
@@ -21,21 +19,6 @@ pub(crate) fn crate_root() -> Option<PathBuf> {
     paths.find(|path| path.extension().is_some_and(|extension| extension == "rs"))
 }
 
-/// A cache beside the files that rustc writes for this crate. `None` in an editor, and under other
-/// build tools, which may allow no file that they did not ask for.
-pub(crate) fn cache() -> Option<Cache> {
-    env::var_os("CARGO")?;
-    let arguments = arguments()?;
-    let out_dir = *values(&arguments, "--out-dir").first()?;
-    let name = *values(&arguments, "--crate-name").first()?;
-    let mut options = values(&arguments, "-C").into_iter();
-    let suffix = options.find_map(|option| option.strip_prefix("extra-filename="));
-    Some(Cache {
-        folder: PathBuf::from(out_dir).join(format!("{name}{}.skills", suffix.unwrap_or_default())),
-        compiler: compiler(&values(&arguments, "--extern"))?,
-    })
-}
-
 fn arguments() -> Option<Vec<String>> {
     let arguments = env::args_os().map(|argument| argument.into_string().ok());
     arguments.collect()
@@ -49,19 +32,6 @@ fn values<'a>(arguments: &'a [String], flag: &str) -> Vec<&'a str> {
         joined => joined.strip_prefix(joint),
     };
     arguments.iter().enumerate().filter_map(value).collect()
-}
-
-/// Tells one build of the skill compiler from the next, even where a path or git dependency keeps its
-/// version. Any of the crate's dependencies may be the one that passes the macro on, and that one is
-/// written again whenever the compiler is.
-fn compiler(externs: &[&str]) -> Option<String> {
-    let mut stamp = String::new();
-    for (_, file) in externs.iter().filter_map(|named| named.split_once('=')) {
-        let metadata = fs::metadata(file).ok()?;
-        let (size, time) = (metadata.len(), metadata.modified().ok()?);
-        stamp.push_str(&format!("{file:?} {size} {time:?}\n"));
-    }
-    (!stamp.is_empty()).then_some(stamp)
 }
 
 #[cfg(test)]

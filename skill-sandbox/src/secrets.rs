@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::{env, io};
 
 use aho_corasick::AhoCorasick;
-use include_skill_core::__private::without_credentials;
+use include_skill_format::text::credentials::without_credentials;
 use serde_json::Value;
 
 const MASK: &[u8] = b"***";

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use include_skill_core::__private::agents::{self, Folders};
+use include_skill_format::places::agents::{self, Folders};
 
 macro_rules! agents {
     ($($(#[$attribute:meta])* $agent:ident = $folders:ident,)*) => {

@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use include_skill_core::__private::agents::CLAUDE;
-use include_skill_core::__private::error;
-use include_skill_core::__private::hook::lost_path;
+use include_skill_core::inner;
+use include_skill_format::error::error;
+use include_skill_format::hook::claude_code::lost_path;
+use include_skill_format::places::agents::CLAUDE;
 
 use super::Caller;
 use super::contents::Contents;
@@ -258,7 +259,9 @@ impl Installer {
             return;
         }
         let hooks = skill.hooks();
-        let lost = hooks.iter().find_map(|hook| lost_path(hook, skill, false));
+        let lost = hooks
+            .iter()
+            .find_map(|hook| lost_path(hook, inner::data(skill), false));
         let unarmed = skill.auto_loads().then(|| {
             "`auto_load` does nothing, so it runs only once the skill is invoked".to_owned()
         });

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use include_skill_core::__private::error;
+use include_skill_format::error::error;
 
 use super::{Agent, Caller, Installer};
 use crate::disk::{cannot, resolved};

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use include_skill_core::__private::{caused, error};
+use include_skill_format::error::{caused, error};
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use include_skill_core::__private::error;
+use include_skill_format::error::error;
 
 use super::{Installer, Status};
 use crate::{Error, ErrorKind, Skill, SkillSet};

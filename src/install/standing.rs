@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::{fmt, fs};
 
-use include_skill_core::__private::{error, printable};
+use include_skill_format::error::error;
+use include_skill_format::text::printable;
 
 use super::contents::Contents;
 use super::record::Record;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use include_skill_core::__private::error;
+use include_skill_format::error::error;
 
 use super::contents::Contents;
 use super::record::Record;

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use include_skill_core::__private::caused;
+use include_skill_format::error::caused;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};

@@ -27,7 +27,9 @@ mod well_known;
 
 use std::path::{Path, PathBuf};
 
-use include_skill_core::__private::{Fitted, OPENAI_ZIP_BYTES, error, fit};
+use include_skill_compiler::targets::{Fitted, OPENAI_ZIP_BYTES, fit, place};
+use include_skill_core::inner;
+use include_skill_format::error::error;
 
 pub use self::plugin::Plugin;
 use crate::{Error, ErrorKind, Resource, Skill, SkillSet, Target};
@@ -124,7 +126,7 @@ impl Packer {
             let Fitted {
                 source,
                 left_out: fields,
-            } = fit(skill, self.target)?;
+            } = fit(inner::data(skill), self.target)?;
             for (field, is_restriction) in fields {
                 if is_restriction && !self.drops_restrictions {
                     lost.push(format!("`{field}` of {}", skill.name()));
@@ -138,7 +140,7 @@ impl Packer {
         if !lost.is_empty() {
             let message = format!(
                 "{} does not take these restrictions or guards: {}; {consent} packs the skills without them",
-                self.target.__place(),
+                place(self.target),
                 lost.join(", ")
             );
             return Err(error(ErrorKind::Invalid, message));

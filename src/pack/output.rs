@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use include_skill_core::__private::error;
+use include_skill_format::error::error;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 

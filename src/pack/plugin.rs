@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use include_skill_core::__private::error;
+use include_skill_format::error::error;
 use serde::{Deserialize, Serialize};
 
 use super::output::{self, Digests};

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use include_skill_core::__private::{error, printable};
+use include_skill_format::error::error;
+use include_skill_format::text::printable;
 
 use super::check::Verdict;
 use super::files::Finding;

@@ -16,7 +16,9 @@ mod verifier;
 
 #[doc(no_inline)]
 pub use clap::Command;
-use include_skill_core::__private::{Handle, error, printable};
+use include_skill_core::__private::Handle;
+use include_skill_format::error::error;
+use include_skill_format::text::printable;
 
 use self::check::Definition;
 pub use self::coverage::Coverage;

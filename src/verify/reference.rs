@@ -4,7 +4,8 @@ use std::borrow::Borrow;
 use std::fmt::Display;
 
 use clap::{Arg, ArgAction, Command};
-use include_skill_core::__private::{error, printable};
+use include_skill_format::error::error;
+use include_skill_format::text::printable;
 
 use super::check::is_built_in;
 use crate::{Error, ErrorKind};

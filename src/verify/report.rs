@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use include_skill_core::__private::{Detail, Lint, diagnose, drift};
+use include_skill_compiler::diagnose;
+use include_skill_format::diagnostic::Detail;
+use include_skill_format::error::drift;
+use include_skill_format::lint::Lint;
 
 use super::files::{File, Finding};
 use crate::{Diagnostic, Error};

@@ -4,8 +4,11 @@ use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use include_skill_core::__private::{Detail, caused, error, printable, without_credentials};
 use include_skill_disk::Snapshot;
+use include_skill_format::diagnostic::{Detail, parts};
+use include_skill_format::error::{caused, error};
+use include_skill_format::text::credentials::without_credentials;
+use include_skill_format::text::printable;
 use similar::TextDiff;
 
 use super::files::{BYTES, File, Files, Finding};
@@ -69,7 +72,7 @@ fn updated(stale: Vec<Finding>) -> Vec<(Arc<File>, String)> {
     let updated = files.map(|(file, diagnostics)| {
         let (mut text, mut done) = (String::new(), 0);
         for diagnostic in &diagnostics {
-            if let Detail::Replace(span, new) = diagnostic.__detail()
+            if let Detail::Replace(span, new) = &parts(diagnostic).detail
                 && let Some(kept) = file.source.get(done..span.start)
             {
                 text.extend([kept, new]);

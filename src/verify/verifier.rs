@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
-use include_skill_core::__private::{drift, invalid, printable};
+use include_skill_format::error::{drift, invalid};
+use include_skill_format::text::printable;
 
 use super::check::Definition;
 use super::coverage::Coverage;

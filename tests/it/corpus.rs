@@ -1,6 +1,7 @@
 //! Real skills, from the folder that `SKILL_CORPUS` names.
 
 use include_skill::{Loader, Part};
+use include_skill_core::inner;
 
 #[test]
 #[ignore = "needs a folder of real skills in SKILL_CORPUS"]
@@ -8,7 +9,7 @@ fn a_corpus_skill_without_placeholders_renders_to_its_body() {
     let sources = std::fs::read_dir(std::env::var("SKILL_CORPUS").unwrap()).unwrap();
     let reports = sources.flat_map(|it| Loader::lenient().check_all(it.unwrap().path()));
     let (mut plain, mut with_shell) = (0, 0);
-    for skill in reports.filter_map(|it| it.__outline().cloned()) {
+    for skill in reports.filter_map(|it| inner::outline(&it)) {
         let body = skill.instructions();
         let ours = [
             "$ARGUMENTS",

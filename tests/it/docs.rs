@@ -1,6 +1,6 @@
 //! The parts of the docs that are made from the code.
 
-use include_skill_core::__private::{Group, Lint};
+use include_skill_format::lint::{Group, Lint};
 
 const INTRODUCTION: &str = "\
 # Lints

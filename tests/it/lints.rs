@@ -119,7 +119,7 @@ fn breaking(lint: &str) -> Tea {
 #[test]
 #[cfg(target_os = "linux")]
 fn every_lint_is_rendered() {
-    let lints = include_skill_core::__private::Lint::ALL.iter();
+    let lints = include_skill_format::lint::Lint::ALL.iter();
     // Those that need a program or a package are tested where there is one.
     let lints = lints.filter(|lint| !lint.reason().starts_with("From `verify::commands`"));
     for lint in lints.filter(|it| !it.reason().starts_with("From `check --package`")) {

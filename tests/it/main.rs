@@ -1,7 +1,6 @@
 //! Embedding, loading and rendering, through the public API.
 
 mod builder;
-mod cache;
 mod catalog;
 mod content;
 mod corpus;

@@ -70,13 +70,12 @@ fn every_link_and_anchor_leads_somewhere() {
 fn every_page_is_in_the_readme_and_each_for_users_is_in_one_crate() {
     let read = |path: &str| fs::read_to_string(path).unwrap();
     let (readme, root) = (read("README.md"), read("src/guide.rs"));
-    let (_, root) = root.split_once("guide!").unwrap();
-    let others = read("skill-runtime/src/guide.rs") + &read("skill-eval/src/lib.rs");
+    let guides = root + &read("skill-runtime/src/guide.rs") + &read("skill-eval/src/lib.rs");
     for page in pages("docs") {
         let name = page.file_stem().unwrap().to_str().unwrap();
         let file = format!("docs/{name}.md");
         assert!(readme.contains(&format!("({file}) |")), "{file}");
-        let modules = root.matches(&format!(" {name},")).count() + others.matches(&file).count();
+        let modules = guides.matches(&file).count();
         let is_for_users = !["architecture", "performance"].contains(&name);
         assert_eq!(modules, usize::from(is_for_users), "{file}");
     }

@@ -1,7 +1,8 @@
 //! The `stamp_version` option.
 
 use include_skill::{Skill, include_skill, include_skills};
-use include_skill_core::__private::stamped;
+use include_skill_compiler::frontmatter::stamped;
+use include_skill_core::inner;
 
 #[test]
 fn the_macros_stamp_the_version_of_the_calling_crate() {
@@ -35,7 +36,10 @@ fn stamp(frontmatter: &str) -> Option<String> {
         .check_files("", [("SKILL.md", source)])
         .load()
         .unwrap();
-    let source = stamped(&skill, "1.10.0")?.source().to_owned();
+    let source = stamped(inner::data(&skill), "1.10.0")?
+        .data()
+        .source
+        .to_owned();
     Some(
         source
             .strip_prefix("---\n")?

@@ -7,7 +7,9 @@ use std::{fs, io};
 
 use anyhow::Context;
 use include_skill::Report;
-use include_skill_core::__private::{Detail, printable, without_credentials};
+use include_skill_format::diagnostic::{Detail, parts};
+use include_skill_format::text::credentials::without_credentials;
+use include_skill_format::text::printable;
 use similar::TextDiff;
 
 use crate::terminal;
@@ -29,7 +31,7 @@ impl Fixes {
         let mut fixes = Self::default();
         for report in reports {
             for diagnostic in report.diagnostics() {
-                match diagnostic.__detail() {
+                match &parts(diagnostic).detail {
                     Detail::Replace(span, text) => {
                         let edit = (span.start, span.end, text.clone());
                         fixes.file(diagnostic.file()).edits.insert(edit);

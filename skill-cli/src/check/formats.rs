@@ -4,7 +4,8 @@ use std::path::{self, Component, Path, PathBuf};
 use std::{env, iter};
 
 use include_skill::{Diagnostic, Report};
-use include_skill_core::__private::Lint;
+use include_skill_format::diagnostic::parts;
+use include_skill_format::lint::Lint;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
@@ -26,7 +27,7 @@ pub(super) fn json(report: &Report) -> Value {
             "line": diagnostic.line(),
             "column": diagnostic.column(),
         });
-        if let Some(note) = diagnostic.__note() {
+        if let Some(note) = parts(diagnostic).note() {
             entry["note"] = note.into();
         }
         entry
@@ -49,7 +50,7 @@ pub(super) fn github(report: &Report) -> impl Iterator<Item = String> {
         let file = file.to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
         let file = data(&file).replace(':', "%3A").replace(',', "%2C");
         let (line, column) = (diagnostic.line(), diagnostic.column());
-        let columns = diagnostic.__end_column();
+        let columns = parts(diagnostic).end_column();
         let columns = columns.map(|end| format!(",col={column},endColumn={end}"));
         format!(
             "::{} file={file},line={line}{},title={}::{}",
@@ -92,7 +93,7 @@ pub(super) fn sarif(reports: &[Report]) -> Value {
 
 fn result(report: &Report, diagnostic: &Diagnostic) -> Value {
     let mut region = json!({"startLine": diagnostic.line()});
-    if let Some(end) = diagnostic.__end_column() {
+    if let Some(end) = parts(diagnostic).end_column() {
         region["startColumn"] = diagnostic.column().into();
         region["endColumn"] = end.into();
     }
@@ -112,7 +113,7 @@ fn result(report: &Report, diagnostic: &Diagnostic) -> Value {
 
 fn text(diagnostic: &Diagnostic) -> String {
     let help = format!("help: {}", diagnostic.help());
-    let note = diagnostic.__note().map(|note| format!("note: {note}"));
+    let note = parts(diagnostic).note().map(|note| format!("note: {note}"));
     let lines = [diagnostic.message().to_owned(), help]
         .into_iter()
         .chain(note);

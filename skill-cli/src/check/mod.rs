@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use include_skill::{Level, Loader, Report, Target};
-use include_skill_core::__private::Settings;
+use include_skill_compiler::Settings;
+use include_skill_core::inner;
 
 use crate::options::{LoaderOptions, target_parser};
 use crate::publishing::Publishing;
@@ -71,7 +72,7 @@ pub(crate) fn run(mut args: Args) -> Outcome {
         })?);
     }
     if let Some(settings) = settings {
-        loader = loader.__settings(settings);
+        inner::request(&mut loader).settings = Some(settings.into());
     }
 
     let mut reports = check(&loader, &args)?;
@@ -126,7 +127,7 @@ pub(crate) fn run(mut args: Args) -> Outcome {
 }
 
 fn check(loader: &Loader, args: &Args) -> anyhow::Result<Vec<Report>> {
-    let mut sets = loader.__check_paths(&args.paths);
+    let mut sets = inner::check_paths(&loader, &args.paths);
     if args.package {
         let mut publishing = Publishing::new(args.manifest_path.clone());
         for (path, reports) in args.paths.iter().zip(&mut sets) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use include_skill::__private::resolved;
-use include_skill_core::__private::Settings;
+use include_skill_compiler::Settings;
 
 use super::symposium::{Manifest, Place};
 use crate::terminal;

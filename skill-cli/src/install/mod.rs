@@ -13,7 +13,7 @@ use anyhow::{Context, bail, ensure};
 use include_skill::__private::command::{self, Destination, Format};
 use include_skill::install::{Installer, Status};
 use include_skill::{Loader, Report, Skill, include_skill};
-use include_skill_core::__private::printable;
+use include_skill_format::text::printable;
 
 use self::sources::Source;
 use crate::options::LoaderOptions;

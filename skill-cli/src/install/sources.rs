@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use include_skill::__private::{command, resolved};
 use include_skill::install::Installer;
-use include_skill::{Loader, Report, Skill};
+use include_skill::{Loader, Report};
+use include_skill_core::inner;
 
 use super::dependencies::Dependency;
 
@@ -26,7 +27,7 @@ impl Source {
                 .iter()
                 .map(|path| folder_of(path).to_owned())
                 .collect(),
-            reports: loader.__check_paths(paths).concat(),
+            reports: inner::check_paths(&loader, paths).concat(),
         }
     }
 
@@ -45,7 +46,8 @@ impl Source {
             settings,
             mut folders,
         } = dependency;
-        let loader = loader.clone().__settings(settings);
+        let mut loader = loader.clone();
+        inner::request(&mut loader).settings = Some(settings.into());
         folders.retain(|folder| folder.exists());
         let mut source = Self::of_paths(&loader, &folders);
         source.bring_siblings(&loader, &folders, |folder| folder.starts_with(&root));
@@ -93,7 +95,7 @@ impl Source {
         }
         // Checked as one set, their links to each other are no findings.
         if all.len() > paths.len() {
-            self.reports = loader.__check_paths(&all).concat();
+            self.reports = inner::check_paths(&loader, &all).concat();
         }
     }
 
@@ -142,9 +144,9 @@ impl Source {
 
 /// The folders of the skills that this one links to.
 fn siblings(report: &Report) -> Vec<PathBuf> {
-    let names = report
-        .__outline()
-        .map(Skill::dependencies)
+    let names = inner::checked(report)
+        .data()
+        .map(|skill| skill.dependencies())
         .unwrap_or_default();
     let folder = folder_of(report.path());
     let beside = |name| match folder.file_name() {

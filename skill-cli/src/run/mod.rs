@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use include_skill::Loader;
-use include_skill_core::__private::join_words;
+use include_skill_core::inner::join_words;
 use include_skill_runtime::model::ModelErrorKind;
 use include_skill_runtime::{ErrorKind, Invocation, Preview, Reply, Runtime, Session};
 

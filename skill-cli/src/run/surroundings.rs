@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use include_skill::{Loader, Resource, Skill};
-use include_skill_core::__private::hook::PLUGIN_ROOT_VARIABLE;
+use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 use include_skill_runtime::{Discovery, RuntimeBuilder};
 
 const MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", "plugin.json"];

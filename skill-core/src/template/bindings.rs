@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use include_skill_format::error::error;
+use include_skill_format::fields::is_name_character;
+use include_skill_format::placeholders::{SKILL_DIR, braced_name};
+use include_skill_format::{Error, ErrorKind, sort};
+
 use super::folder::{self, Folder};
 use super::words::{self, Word};
-use crate::fields::is_name_character;
-use crate::{Argument, Error, ErrorKind, Skill, sort};
-
-/// The spellings of the placeholder for the skill's folder.
-pub(crate) const SKILL_DIR: [&str; 2] = ["${SKILL_DIR}", "${CLAUDE_SKILL_DIR}"];
+use crate::{Argument, Skill};
 
 /// A skill, and the arguments of one call of it.
 #[derive(Clone, Copy)]
@@ -70,7 +71,7 @@ impl<'a> Bindings<'a> {
                 missing.join("`, `"),
                 declared.join(", "),
             );
-            return Err(Error::new(ErrorKind::MissingArgument, message));
+            return Err(error(ErrorKind::MissingArgument, message));
         }
         sort::by(&mut filled, |a, b| a.0.cmp(b.0));
         Ok(Self {
@@ -204,11 +205,4 @@ impl<'a> Bindings<'a> {
 fn number(text: &str) -> Option<(usize, &str)> {
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     Some((digits.parse().ok()?, rest))
-}
-
-/// The name in a `{{name}}` at the start of `text`.
-pub(crate) fn braced_name(text: &str) -> Option<&str> {
-    let inner = text.strip_prefix("{{")?;
-    let end = inner.find(|character| !is_name_character(character))?;
-    (end > 0 && inner[end..].starts_with("}}")).then(|| &inner[..end])
 }

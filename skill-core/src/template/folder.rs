@@ -1,5 +1,7 @@
 //! Placeholders for folders that skills written for other loaders use.
 
+use include_skill_format::places::plugin::{self, Lead};
+
 use crate::Skill;
 
 const BASE_DIR: &str = "{baseDir}";
@@ -26,20 +28,11 @@ pub(super) fn placeholder(before: &str, text: &str, skill: &Skill) -> Option<(us
     let is_path_part = |c: char| c.is_alphanumeric() || "/._-".contains(c);
     let path = path.split(|c| !is_path_part(c)).next()?;
     let path = path.trim_end_matches(['.', '/']);
-    let is_held = |held: &str| {
-        let rest = held.strip_prefix(path);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    if skill.resources().iter().any(|file| is_held(file.path())) {
-        return Some((PLUGIN_ROOT.len(), Folder::Own));
-    }
-    let name = path.strip_prefix("skills/")?.split('/').next()?;
     let skills = PLUGIN_ROOT.len() + "/skills".len();
-    after.starts_with('/').then(|| {
-        if name == skill.name() {
-            (skills + 1 + name.len(), Folder::Own)
-        } else {
-            (skills, Folder::Above)
-        }
-    })
+    match plugin::lead(path, skill.data())? {
+        Lead::Own => Some((PLUGIN_ROOT.len(), Folder::Own)),
+        _ if !after.starts_with('/') => None,
+        Lead::OwnByName(_) => Some((skills + 1 + skill.name().len(), Folder::Own)),
+        Lead::Sibling => Some((skills, Folder::Above)),
+    }
 }

@@ -9,10 +9,12 @@ pub(crate) mod words;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use self::bindings::Input;
 use self::bindings::{Bindings, Slot};
-pub(crate) use self::bindings::{Input, SKILL_DIR, braced_name};
 pub use self::shell::ShellCommand;
-use crate::{Error, json};
+use include_skill_format::Error;
+use include_skill_format::placeholders::{awk_programs, shell_spans};
+use include_skill_format::text::json;
 
 /// A piece of a rendered prompt.
 ///
@@ -50,7 +52,7 @@ pub(crate) fn expand(call: Input<'_>) -> Result<Vec<Part>, Error> {
     };
     expansion.push(&preamble(call));
     let mut done = 0;
-    for span in shell::spans(body) {
+    for span in shell_spans(body) {
         let source = &body[span.range.clone()];
         expansion.prose(done..span.range.start - usize::from(span.escaped));
         if span.escaped {
@@ -138,23 +140,4 @@ impl Expansion<'_> {
             _ => self.parts.push(Part::Text(text.to_owned())),
         }
     }
-}
-
-/// The first single-quoted text after `awk` on a line, where `$2` is a column and not an argument.
-pub(crate) fn awk_programs(text: &str) -> Vec<Range<usize>> {
-    let mut programs = Vec::new();
-    let mut rest = text;
-    while let Some((_, after)) = rest.split_once("awk ") {
-        let stop = after.find(['\'', '\n', '`']).unwrap_or(after.len());
-        rest = &after[stop..];
-        if let Some((program, tail)) = rest
-            .strip_prefix('\'')
-            .and_then(|quoted| quoted.split_once('\''))
-        {
-            let start = text.len() - rest.len() + 1;
-            programs.push(start..start + program.len());
-            rest = tail;
-        }
-    }
-    programs
 }

@@ -1,11 +1,9 @@
 //! Shell spans: found here, run by a host.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use super::bindings::{Bindings, Slot};
 use super::quoting::{Place, Quoting};
-use crate::markdown::{self, Form};
 
 /// A command from a `` !`command` `` span, or from a fence whose info string is `!`.
 ///
@@ -125,45 +123,4 @@ fn reference(variable: &str, place: Place) -> String {
         Place::Single => format!("'\"${{{variable}}}\"'"),
         Place::Arithmetic => format!("${{{variable}:?is not a whole number}}"),
     }
-}
-
-pub(super) struct Span {
-    pub(super) range: Range<usize>,
-    pub(super) command: String,
-    /// A backslash stands just before the range.
-    pub(super) escaped: bool,
-}
-
-pub(super) fn spans(body: &str) -> Vec<Span> {
-    if !body.contains("!`") && !body.contains("`!") {
-        return Vec::new();
-    }
-    let span = |code: &markdown::Code<'_>| {
-        let Range { start, end } = code.range;
-        let (start, escaped) = match code.form {
-            Form::Fence {
-                info: "!",
-                closed: true,
-            } if body[start..].trim_start_matches('`').starts_with('!') => (start, false),
-            Form::Span => {
-                let before = body[..start].strip_suffix('!')?;
-                let unescaped = before.strip_suffix('\\');
-                let last = unescaped.unwrap_or(before).chars().next_back();
-                last.is_none_or(char::is_whitespace)
-                    .then_some((before.len(), unescaped.is_some()))?
-            }
-            _ => return None,
-        };
-        Some((start..end, escaped))
-    };
-    let found = markdown::code(body).into_iter().filter_map(|code| {
-        let (range, escaped) = span(&code)?;
-        let command = code.lines.join("\n").trim().to_owned();
-        (!command.is_empty()).then_some(Span {
-            range,
-            command,
-            escaped,
-        })
-    });
-    found.collect()
 }

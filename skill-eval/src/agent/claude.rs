@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use include_skill_core::__private::agents::CLAUDE;
+use include_skill_format::places::agents::CLAUDE;
 use include_skill_runtime::model::{ModelErrorKind, Usage};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Codex: `codex exec --json`. Its steps get the names of Claude Code's tools, as checks use them.
 
-use include_skill_core::__private::agents::CODEX;
+use include_skill_format::places::agents::CODEX;
 use include_skill_runtime::model::{ModelErrorKind, Usage};
 use serde_json::{Value, json};
 use walkdir::WalkDir;

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use include_skill_core::__private::agents::{CLAUDE, CODEX};
+use include_skill_format::places::agents::{CLAUDE, CODEX};
 use include_skill_runtime::model::{
     Model, ModelError, ModelErrorKind, ModelFuture, Request, Response,
 };

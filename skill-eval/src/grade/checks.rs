@@ -1,7 +1,7 @@
 //! The checks that need no model.
 
 use glob::MatchOptions;
-use include_skill_core::__private::evals::{Check, FILE_BYTES, Test};
+use include_skill_compiler::evals::{Check, FILE_BYTES, Test};
 use include_skill_runtime::Runtime;
 
 use super::evidence::{Evidence, Finding};

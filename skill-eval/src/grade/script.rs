@@ -1,6 +1,6 @@
 //! Runs the script of a check in the run's workspace, confined as the skill's own scripts are.
 
-use include_skill_core::__private::evals::NamedFile;
+use include_skill_compiler::evals::NamedFile;
 use include_skill_core::{Resource, Skill};
 use include_skill_runtime::__private::Variant;
 use include_skill_runtime::Runtime;

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use include_skill_core::__private::printable;
+use include_skill_format::text::printable;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::recording::scrub::Rules;

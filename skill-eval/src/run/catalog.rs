@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use include_skill_core::__private::evals::without_evals;
-use include_skill_core::{Loader, Skill};
+use include_skill_core::{Loader, Resource, Skill, inner};
 use include_skill_runtime::Runtime;
 
 use crate::error::Error;
@@ -150,6 +149,15 @@ impl Catalog {
         let load = || Arc::new(SkillFolder::new(self.loader.check(&real)));
         Some(Arc::clone(known.entry(real.clone()).or_insert_with(load)))
     }
+}
+
+fn without_evals(skill: &Skill) -> Skill {
+    let is_kept = |resource: &&Resource| !resource.path().starts_with("evals/");
+    let kept = skill.resources().iter().filter(is_kept);
+    if kept.clone().count() == skill.resources().len() {
+        return skill.clone();
+    }
+    inner::skill(inner::data(skill).with_resources(kept.cloned().collect()))
 }
 
 struct Found {

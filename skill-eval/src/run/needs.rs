@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use include_skill_core::__private::evals::Test;
-use include_skill_core::__private::rule::Rule;
+use include_skill_compiler::evals::Test;
+use include_skill_format::rule::Rule;
 use include_skill_runtime::__private::Variant;
 use regex::Regex;
 

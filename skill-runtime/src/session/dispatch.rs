@@ -1,6 +1,6 @@
 //! The one path of every tool call: scope, guards, approval, the tool, masking, and the hooks after.
 
-use include_skill_core::__private::hook::HookEvent;
+use include_skill_format::hook::HookEvent;
 use serde_json::{Map, Value, json};
 
 use super::admit::admit;

@@ -1,6 +1,6 @@
 //! What each stage of a call works with, and how it says what comes next.
 
-use include_skill_core::__private::hook::HookEvent;
+use include_skill_format::hook::HookEvent;
 use serde_json::{Value, json};
 
 use super::Config;

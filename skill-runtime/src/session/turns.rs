@@ -1,6 +1,6 @@
 //! The loop: ask the model, answer its tool calls, and go on until a step ends it.
 
-use include_skill_core::__private::hook::HookEvent;
+use include_skill_format::hook::HookEvent;
 use serde_json::{Value, json};
 
 use super::history::Question;

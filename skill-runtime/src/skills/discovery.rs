@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use include_skill_core::__private::{agents, void_restriction};
+use include_skill_core::inner;
 use include_skill_core::{Diagnostic, Level, Loader, Report, Skill};
+use include_skill_format::places::agents;
 
 use super::{Entry, Source};
 
@@ -212,7 +213,7 @@ fn lost_restriction(skill: &Skill, diagnostics: &[Diagnostic]) -> Option<String>
             .into_iter()
             .find(|field| help.contains(&format!("`{field}`")))
     });
-    let (field, fault) = match void_restriction(skill) {
+    let (field, fault) = match inner::data(skill).void_restriction() {
         Some(field) => (field, "has an invalid value"),
         None => (meant?, "is misspelled"),
     };

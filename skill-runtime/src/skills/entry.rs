@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use include_skill_core::{Argument, Call, Skill};
+use include_skill_core::{Argument, Call, Skill, inner};
 use serde_json::Value;
 
 use super::script;
@@ -72,7 +72,7 @@ pub(crate) fn with_arguments(call: Call, named: &BTreeMap<String, Value>) -> Cal
 
 /// The argument text of a call, and its named arguments as [`with_arguments`] takes them.
 pub(crate) fn arguments_of(call: &Call) -> (&str, BTreeMap<String, Value>) {
-    let (text, named) = call.__arguments();
+    let (text, named) = inner::arguments(call);
     let value = |json: String| serde_json::from_str(&json).unwrap_or(Value::String(json));
     (
         text,

@@ -6,7 +6,6 @@ mod entry;
 pub(crate) mod files;
 mod registry;
 pub(crate) mod script;
-pub(crate) mod siblings;
 mod visible;
 
 pub(crate) use self::entry::{Entry, Source, arguments_of, with_arguments};

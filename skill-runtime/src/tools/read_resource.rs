@@ -1,13 +1,15 @@
 //! `read_skill_resource`: a file of a skill, from memory.
 
+use include_skill_core::inner;
 use include_skill_core::{Resource, Skill};
+use include_skill_format::places::siblings;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::output::{Page, Paging};
 use super::{Access, Context, Failure, Offer, ToolHandler, ToolOutput};
 use crate::model::ToolDefinition;
-use crate::skills::{VisibleSkills, files, siblings};
+use crate::skills::{VisibleSkills, files};
 
 pub(crate) const READ_RESOURCE: &str = "read_skill_resource";
 
@@ -41,7 +43,8 @@ impl Input {
             .to_read(&self.skill)
             .is_ok_and(|entry| entry.is_trusted());
         let is_open = sibling.is_visible(false) || (is_trusted && sibling.is_trusted());
-        (is_open && siblings::mentioned(skill).contains(name)).then_some((&sibling.skill, path))
+        (is_open && siblings::named_by(inner::data(skill)).contains(name))
+            .then_some((&sibling.skill, path))
     }
 }
 

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use include_skill_core::Skill;
+use include_skill_core::inner;
+use include_skill_format::places::siblings;
 
 use super::temporary::link;
-use crate::skills::{script, siblings};
+use crate::skills::script;
 use include_skill_sandbox::PrivateFolder;
 
 /// A private temporary folder of skills, removed on drop.
@@ -40,8 +42,8 @@ impl SkillCopies {
         let mut unlinked = Vec::new();
         let first = self.write(skill, &mut unlinked)?;
         while let Some((skill, folder)) = unlinked.pop() {
-            let names = siblings::mentioned(&skill);
-            for sibling in names.into_iter().filter_map(|name| others.get(name)) {
+            let names = siblings::named_by(inner::data(&skill));
+            for sibling in names.iter().filter_map(|name| others.get(name)) {
                 let place = folder.with_file_name(sibling.name());
                 if !place.exists() {
                     link(&self.write(sibling, &mut unlinked)?, &place)?;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::real_path;
-use include_skill_core::__private::hook::PLUGIN_ROOT_VARIABLE;
+use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 
 use super::Workspace;
+use super::files::real_path;
 
 impl Workspace {
     /// The real path of something in the workspace, a skill's folder, a folder that the host made

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use include_skill_core::__private::hook::{PLUGIN_ROOT_VARIABLE, SKILL_DIR_VARIABLES};
+use include_skill_format::hook::paths::SKILL_DIR_VARIABLES;
+use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 
 use super::Workspace;
 use crate::hint::Hint;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use include_skill_core::__private::{error, printable};
+use include_skill_format::error::error;
+use include_skill_format::text::printable;
 
 use crate::install::{Agent, Caller, Installer, places, project_root};
 use crate::{Error, ErrorKind};

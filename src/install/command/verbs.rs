@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use include_skill_core::__private::printable;
+use include_skill_format::text::printable;
 
 use super::destination::Destination;
 use super::give_way::GiveWay;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use clap::Arg;
-use include_skill_core::__private::nearest;
+use include_skill_compiler::nearest;
 
 use super::tree::{Feature, Tree, spelling};
 

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use include_skill_core::__private::nearest;
+use include_skill_compiler::nearest;
 
 use super::Checker;
 use super::fault::did_you_mean;

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use include_skill_core::__private::Spans;
+use include_skill_compiler::frontmatter::Spans;
+use include_skill_core::inner;
 
 use super::regions::{self, Markers};
 use crate::Skill;
@@ -28,7 +29,7 @@ impl File {
     pub(super) fn manifest(skill: &Skill, path: PathBuf, is_on_disk: bool) -> Self {
         let source = skill.source();
         // The instructions are trimmed, and the indentation of their first line may make it code.
-        let body = source[..skill.__data().body.0]
+        let body = source[..inner::data(skill).body.0]
             .trim_end_matches([' ', '\t'])
             .len();
         let mut file = Self::at(
@@ -37,7 +38,7 @@ impl File {
             source.to_owned(),
             Format::Markdown,
         );
-        let description = Spans::new(skill)
+        let description = Spans::new(inner::data(skill))
             .of(skill.description())
             .unwrap_or_default();
         let described = source.get(..description.end).into_iter();

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
-use include_skill_core::__private::{skill_folders, stamped};
+use include_skill_compiler::frontmatter::stamped;
+use include_skill_compiler::source::skill_folders;
+use include_skill_core::inner;
 
 use crate::{Loader, Skill, Value};
 
@@ -85,7 +87,12 @@ fn holds(folder: &Path, skill: &Skill) -> bool {
             .is_ok_and(is_alike)
             .then_some(())?;
         let report = Loader::lenient().package_settings().check(folder);
-        Some(stamped(report.__outline()?, version)?.source() == skill.source())
+        Some(
+            stamped(inner::checked(&report).data()?, version)?
+                .data()
+                .source
+                == skill.source(),
+        )
     };
     (skill.resources().iter()).all(|file| has(file.path(), file.bytes()))
         && (has("SKILL.md", skill.source().as_bytes()) || is_unstamped() == Some(true))

@@ -8,7 +8,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use include_skill_core::__private::{error, invalid, printable};
+use include_skill_core::inner;
+use include_skill_format::error::{error, invalid};
+use include_skill_format::text::printable;
 
 pub(super) use self::file::{File, Finding};
 pub(super) use self::regions::{Region, markers};
@@ -46,10 +48,10 @@ impl Files {
             files
                 .errors
                 .extend(found.filter(|it| it.level() == Level::Error).cloned());
-            if let Some(skill) = report.__outline() {
-                let resources = report.__files().iter().map(|file| file.read());
+            if let Some(skill) = inner::outline(&report) {
+                let resources = inner::checked(&report).files.iter().map(|file| file.read());
                 let resources: Vec<Resource> = resources.collect::<Result<_, _>>()?;
-                files.add(skill, &resources, report.path().parent());
+                files.add(&skill, &resources, report.path().parent());
             }
         }
         if files.names.is_empty() {
@@ -89,7 +91,7 @@ impl Files {
                 };
                 let resources: Option<Vec<_>> = skill.resources().iter().map(read).collect();
                 let report = Loader::lenient().package_settings().check(folder);
-                Some((report.__outline()?.clone(), resources?))
+                Some((inner::outline(&report)?, resources?))
             });
             match on_disk {
                 Some((skill, resources)) => files.add(&skill, &resources, folder.as_deref()),

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use include_skill_core::__private::Spans;
-use include_skill_core::__private::rule::Rule;
+use include_skill_compiler::frontmatter::Spans;
+use include_skill_compiler::matching;
+use include_skill_core::inner;
+use include_skill_format::rule::Rule;
 
 use super::{Kind, Origin, Snippet, Stance, code};
 use crate::{Skill, Value};
@@ -11,7 +13,7 @@ use crate::{Skill, Value};
 pub(crate) fn snippets(skill: &Skill) -> Vec<Snippet> {
     let mut fields = Fields {
         source: skill.source(),
-        spans: Spans::new(skill),
+        spans: Spans::new(inner::data(skill)),
         after: 0,
         snippets: Vec::new(),
     };
@@ -47,7 +49,8 @@ struct Fields<'a> {
 
 impl Fields<'_> {
     fn rule(&mut self, entry: &str, stance: Stance) {
-        let rule = Rule::parse(entry).filter(|rule| rule.names("Bash") || rule.names("PowerShell"));
+        let rule = Rule::parse(entry)
+            .filter(|rule| matching::names(&rule, "Bash") || matching::names(&rule, "PowerShell"));
         if let Some(command) = rule.and_then(|rule| rule.specifier) {
             self.add(
                 command.trim_end_matches(":*").to_owned(),

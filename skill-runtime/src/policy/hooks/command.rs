@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use include_skill_core::__private::hook::{
-    self, PLUGIN_ROOT_VARIABLE, PluginRoot, SKILL_DIR_VARIABLES,
-};
+use include_skill_core::inner;
 use include_skill_core::{Hook, Skill};
+use include_skill_format::hook::paths::{PluginRoot, SKILL_DIR_VARIABLES};
+use include_skill_format::hook::{obstacle, paths};
+use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 use serde_json::{Value, json};
 
 use crate::process::{Output, Process};
@@ -14,12 +15,15 @@ use crate::workspace::Workspace;
 
 /// Says why the hook could not do what its author meant, as far as that shows before it runs.
 pub(super) fn check(hook: &Hook<'_>, skill: &Skill) -> Result<(), String> {
-    if let Some(obstacle) = hook.__obstacle() {
+    if let Some(obstacle) = obstacle(hook) {
         return Err(obstacle);
     }
     let line = as_line(hook);
-    hook::plugin_root(&line, skill)?;
-    match hook::find(&line).iter().find(|path| path.is_missing(skill)) {
+    paths::plugin_root(&line, inner::data(skill))?;
+    match paths::find(&line)
+        .iter()
+        .find(|path| path.is_missing(inner::data(skill)))
+    {
         Some(path) => Err(format!(
             "the skill has no file {:?}",
             format!("./{}", path.word)
@@ -61,7 +65,7 @@ pub(super) async fn run(
     let folder = workspace
         .skill_folder(entry)
         .map_err(|error| error.to_string())?;
-    let plugin_root = match hook::plugin_root(&as_line(hook), skill)? {
+    let plugin_root = match paths::plugin_root(&as_line(hook), inner::data(skill))? {
         Some(PluginRoot::Skill) => Some(folder.as_path()),
         Some(PluginRoot::AboveSkills) => folder.ancestors().nth(2),
         None => None,
@@ -77,13 +81,13 @@ pub(super) async fn run(
     let process = match hook.args() {
         Some(args) => {
             let expand = |word: &str| match word.strip_prefix("./") {
-                Some(path) if hook::holds(skill, path) => folder.join(path).into_os_string(),
+                Some(path) if inner::data(skill).holds(path) => folder.join(path).into_os_string(),
                 _ => substitute(word, &paths).into(),
             };
             Process::new(expand(hook.command()), &cwd).with_args(args.into_iter().map(expand))
         }
         None => {
-            let command = hook::anchor(hook.command(), skill);
+            let command = paths::anchor(hook.command(), inner::data(skill));
             Process::new("bash", &cwd).with_args(["-c", "--", &command])
         }
     };

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use include_skill_core::__private::hook::{self, HookEvent};
-use include_skill_core::Hook;
+use include_skill_compiler::matching;
+use include_skill_core::{Hook, inner};
+use include_skill_format::hook;
 
 use super::command;
 use crate::error::{Error, ErrorKind};
@@ -33,14 +34,14 @@ pub(crate) fn load(
     }
     let skill = entry.name().to_owned();
     let (mut armed, mut places) = (BTreeSet::new(), 0..);
-    for (event, hook) in hook::handlers(&entry.skill) {
+    for (event, hook) in hook::handlers(inner::data(&entry.skill)) {
         let place = hook.is_ok().then(|| places.next()).flatten();
         match hook
             .map_err(|why| (why.to_owned(), None))
             .and_then(|hook| check(&hook, entry, workspace))
         {
             Ok(()) => armed.extend(place),
-            Err((why, hint)) if HookEvent::means_guard(event) => {
+            Err((why, hint)) if matching::means_guard(event) => {
                 let message =
                     format!("skill {skill:?} is not loaded: its {event:?} guard cannot run: {why}");
                 return Err(Error::new(ErrorKind::NotAllowed, message).with_hint(hint));

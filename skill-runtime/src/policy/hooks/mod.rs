@@ -4,8 +4,9 @@ mod command;
 mod loaded;
 mod protocol;
 
-use include_skill_core::__private::hook::{HookEvent, Matcher};
+use include_skill_compiler::matching::Matcher;
 use include_skill_core::Hook;
+use include_skill_format::hook::HookEvent;
 use serde_json::{Value, json};
 
 pub(crate) use self::loaded::{Loaded, load, unload};

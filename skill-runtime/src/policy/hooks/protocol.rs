@@ -1,6 +1,6 @@
 //! Reads a hook's answer: its exit code, and the JSON that it may print.
 
-use include_skill_core::__private::hook::HookEvent;
+use include_skill_format::hook::HookEvent;
 use serde_json::Value;
 
 /// What one hook, or several in a row, asked for.

@@ -1,6 +1,7 @@
 //! A hook's `if`, which is one tool rule.
 
-use include_skill_core::__private::rule::Rule;
+use include_skill_compiler::matching;
+use include_skill_format::rule::Rule;
 
 use super::paths::Pattern;
 use super::{binds, catches, command_pattern, places, split};
@@ -18,7 +19,7 @@ pub(in crate::policy) fn may_fit(condition: &str, usage: &ToolUse<'_>) -> bool {
         return true;
     };
     let is_process = !matches!(usage.runs, Runs::Nothing);
-    if !(binds(&rule, usage.tool) || (is_process && rule.names(BASH))) {
+    if !(binds(&rule, usage.tool) || (is_process && matching::names(&rule, BASH))) {
         return false;
     }
     let Some(specifier) = rule

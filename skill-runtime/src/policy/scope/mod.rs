@@ -5,7 +5,8 @@ mod paths;
 mod places;
 mod split;
 
-use include_skill_core::__private::rule::{self, Rule};
+use include_skill_compiler::matching;
+use include_skill_format::rule::Rule;
 
 pub(super) use self::condition::may_fit;
 pub(crate) use self::paths::PathFilter;
@@ -111,8 +112,9 @@ impl<'a> Rules<'a> {
             if banned.iter().any(|pattern| catches(pattern, spellings)) {
                 return Err(format!("{shown:?} is disallowed"));
             }
-            let fits =
-                |pattern: &Vec<String>| spellings.iter().any(|words| rule::fits(pattern, words));
+            let fits = |pattern: &Vec<String>| {
+                spellings.iter().any(|words| matching::fits(pattern, words))
+            };
             match &needed {
                 Some(patterns) if !patterns.iter().any(fits) => {
                     let patterns: Vec<_> = patterns.iter().map(|words| words.join(" ")).collect();
@@ -207,7 +209,10 @@ fn bans(text: &str) -> Vec<Rule<'_>> {
 }
 
 fn names(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
-    rule.names(tool.name) || tool.alias.is_some_and(|alias| rule.names(alias))
+    matching::names(&rule, tool.name)
+        || tool
+            .alias
+            .is_some_and(|alias| matching::names(&rule, alias))
 }
 
 /// Whether a rule is about the tool: by its name, or as `Edit(..)` is about every tool that edits.
@@ -217,7 +222,7 @@ fn covers(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
 
 /// Whether a ban is about the tool. It reaches further, so that no other tool does the same harm.
 fn binds(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
-    let bans_writing = rule.specifier.is_some() && rule.names("Write");
+    let bans_writing = rule.specifier.is_some() && matching::names(&rule, "Write");
     names(rule, tool)
         || is_of_kind(rule, tool)
         || (bans_writing && tool.files == Some(FileRule::Edit))
@@ -225,8 +230,8 @@ fn binds(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
 
 fn is_of_kind(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
     tool.files.is_some_and(|kind| match kind {
-        FileRule::Read => rule.names("Read"),
-        FileRule::Edit => rule.names("Edit"),
+        FileRule::Read => matching::names(&rule, "Read"),
+        FileRule::Edit => matching::names(&rule, "Edit"),
     })
 }
 
@@ -262,6 +267,6 @@ fn catches(pattern: &[String], commands: &[Vec<String>]) -> bool {
             .into_iter()
             .chain(arguments)
             .collect();
-        rule::fits(pattern, words) || rule::fits(pattern, &bare)
+        matching::fits(pattern, words) || matching::fits(pattern, &bare)
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use include_skill_core::__private::hook::HookEvent;
+use include_skill_format::hook::HookEvent;
 
 use super::format::{Saved, SavedSkill, damaged, hook_digest, skill_digest};
 use super::{edit_message, folder_mark, replace_all};

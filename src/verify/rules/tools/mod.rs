@@ -228,9 +228,8 @@ impl<'a> Tools<'a> {
                     .by_name
                     .get_key_value(mention.name())
                     .map(|(name, _)| *name);
-                let near = || {
-                    include_skill_core::__private::nearest(mention.name(), names.iter().copied())
-                };
+                let near =
+                    || include_skill_compiler::nearest(mention.name(), names.iter().copied());
                 tools.entry(server).or_default().extend(name.or_else(near));
             }
         }

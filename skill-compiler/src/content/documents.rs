@@ -1,0 +1,210 @@
+//! Reads the files of a skill that hold text.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::io::Read;
+use std::ops::Range;
+
+use include_skill_format::check::extension;
+use include_skill_format::markdown::{self, Code};
+use include_skill_format::sort;
+use include_skill_format::text::offset_in;
+
+use super::mentions::{self, Mention};
+use crate::{Content, File};
+
+/// The content of a larger file is not scanned.
+pub(crate) const SCANNED_BYTES: u64 = 1 << 20;
+/// Nor is more than this in one skill. Markdown comes first.
+const SCANNED_IN_ALL: u64 = 32 << 20;
+/// A file that stands in for a binary one, as an LFS pointer does, is no larger.
+const STAND_IN_BYTES: u64 = 1024;
+
+const BINARY: [&str; 28] = [
+    "png", "jpg", "jpeg", "gif", "webp", "ico", "pdf", "ttf", "otf", "woff", "woff2", "zip", "gz",
+    "tar", "mp3", "mp4", "wav", "docx", "xlsx", "pptx", "wasm", "so", "dll", "exe", "jar", "bin",
+    "parquet", "npy",
+];
+
+pub(crate) struct Document<'a> {
+    /// In the skill.
+    pub(crate) path: &'a str,
+    pub(crate) text: Cow<'a, str>,
+    pub(super) is_markdown: bool,
+    /// Where the frontmatter ends.
+    pub(super) body: usize,
+    /// The `hooks` field, whose paths have rules of their own.
+    pub(super) hooks: Range<usize>,
+    /// The first byte that is not UTF-8 text, and where it stands. `text` has U+FFFD for such bytes.
+    pub(crate) bad_byte: Option<(u8, usize)>,
+    code: OnceCell<Vec<Stretch>>,
+    mentions: OnceCell<Vec<Mention>>,
+}
+
+/// A stretch of code, without the borrows of [`Code`].
+pub(super) struct Stretch {
+    pub(super) range: Range<usize>,
+    /// A fence's first word, in lower case. `None` for a span, and empty for an indented block.
+    pub(super) language: Option<String>,
+    pub(super) is_unclosed: bool,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn manifest(source: &'a str, body: usize, hooks: Range<usize>) -> Self {
+        Self {
+            body,
+            hooks,
+            ..Self::new("SKILL.md", source.into(), None)
+        }
+    }
+
+    fn new(path: &'a str, text: Cow<'a, str>, bad_byte: Option<(u8, usize)>) -> Self {
+        Self {
+            path,
+            body: body_start(&text),
+            text,
+            is_markdown: is_markdown(path),
+            hooks: 0..0,
+            bad_byte,
+            code: OnceCell::new(),
+            mentions: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn is_manifest(&self) -> bool {
+        self.path == "SKILL.md"
+    }
+
+    /// The folder that holds it, with a last `/` unless that is the skill's own.
+    pub(super) fn folder(&self) -> &'a str {
+        &self.path[..self.path.rfind('/').map_or(0, |end| end + 1)]
+    }
+
+    /// Whether it is input for a test, which may be broken on purpose.
+    pub(super) fn is_fixture(&self) -> bool {
+        let mut folders = self.folder().split('/');
+        folders.any(|name| matches!(name, "evals" | "test" | "tests" | "fixtures" | "testdata"))
+    }
+
+    /// Whether it is a pattern or a sample of output, whose paths mean the place where it will be.
+    pub(super) fn is_template(&self) -> bool {
+        let path = self.path.to_ascii_lowercase();
+        let is_sample = path
+            .split(['/', '-', '_', '.'])
+            .any(|word| word == "sample");
+        path.starts_with("assets/") || path.contains("template") || is_sample
+    }
+
+    /// What it names. `skill` is the name of the skill that it is part of.
+    pub(super) fn mentions(&self, skill: &str) -> &[Mention] {
+        self.mentions
+            .get_or_init(|| mentions::find(&self.text, skill))
+    }
+
+    /// All its code, in order. Finding that is slow, so it waits until a finding depends on it.
+    pub(super) fn code(&self) -> &[Stretch] {
+        self.code.get_or_init(|| {
+            let stretch = |Code { range, form, .. }| {
+                let (language, is_unclosed) = match form {
+                    markdown::Form::Span => (None, false),
+                    markdown::Form::Indented => (Some(""), false),
+                    markdown::Form::Fence { info, closed } => {
+                        (info.split([' ', ',', '{']).next(), !closed)
+                    }
+                };
+                Stretch {
+                    range: self.body + range.start..self.body + range.end,
+                    language: language.map(str::to_ascii_lowercase),
+                    is_unclosed,
+                }
+            };
+            let code = markdown::code(&self.text[self.body..]);
+            code.into_iter().map(stretch).collect()
+        })
+    }
+
+    pub(super) fn code_at(&self, offset: usize) -> Option<&Stretch> {
+        let code = self.code();
+        let next = code.get(code.partition_point(|stretch| stretch.range.end <= offset));
+        next.filter(|stretch| stretch.range.start <= offset)
+    }
+
+    /// The span of a slice of the text.
+    pub(super) fn span(&self, part: &str) -> Range<usize> {
+        let start = offset_in(&self.text, part);
+        start..start + part.len()
+    }
+}
+
+pub(crate) fn is_markdown(path: &str) -> bool {
+    let is = |own: &str| {
+        ["md", "markdown"]
+            .iter()
+            .any(|known| own.eq_ignore_ascii_case(known))
+    };
+    extension(path).is_some_and(is)
+}
+
+/// Where the text starts, after any byte order mark and frontmatter.
+fn body_start(text: &str) -> usize {
+    let rest = text.trim_start_matches('\u{feff}');
+    let mut lines = rest.split_inclusive('\n');
+    let is_rule = |line: &&str| line.trim_end() == "---";
+    let has_field = lines.next().is_some_and(|line| is_rule(&line))
+        && lines.next().is_some_and(|line| line.contains(':'));
+    let closer = has_field.then(|| lines.take(200).find(is_rule)).flatten();
+    closer.map_or(text.len() - rest.len(), |line| {
+        offset_in(text, line) + line.len()
+    })
+}
+
+/// The texts among the files, by path.
+pub(crate) fn read(files: &[File]) -> Vec<Document<'_>> {
+    let (markdown, others): (Vec<_>, Vec<_>) =
+        files.iter().partition(|file| is_markdown(&file.path));
+    let (mut documents, mut room) = (Vec::new(), SCANNED_IN_ALL);
+    for file in markdown.into_iter().chain(others) {
+        let is_binary = extension(&file.path).is_some_and(|own| BINARY.contains(&own));
+        let most = if is_binary {
+            STAND_IN_BYTES
+        } else {
+            SCANNED_BYTES
+        };
+        if file.size <= most.min(room) {
+            room -= file.size;
+            documents.extend(document(file));
+        }
+    }
+    sort::by(&mut documents, |a, b| a.path.cmp(b.path));
+    documents
+}
+
+/// `None` for a binary file, and for one that can no longer be read, which embedding it reports.
+fn document(file: &File) -> Option<Document<'_>> {
+    let mut bytes = Vec::with_capacity(file.size as usize + 1);
+    match &file.content {
+        Content::Memory(resource) => bytes.extend_from_slice(resource.bytes()),
+        Content::Disk(path) => {
+            let mut content = std::fs::File::open(path).ok()?.take(SCANNED_BYTES);
+            content.read_to_end(&mut bytes).ok()?;
+        }
+    }
+    let has_nul = bytes.contains(&0);
+    if has_nul && !is_markdown(&file.path) {
+        return None;
+    }
+    let (text, bad_byte) = match String::from_utf8(bytes) {
+        Ok(text) => {
+            let nul = has_nul.then(|| text.find('\0')).flatten();
+            (text, nul.map(|at| (0, at)))
+        }
+        Err(error) => {
+            let (bytes, at) = (error.as_bytes(), error.utf8_error().valid_up_to());
+            (
+                String::from_utf8_lossy(bytes).into_owned(),
+                Some((bytes[at], at)),
+            )
+        }
+    };
+    Some(Document::new(&file.path, text.into(), bad_byte))
+}

@@ -1,0 +1,83 @@
+//! The compiler's front door.
+
+mod parallel;
+mod pipeline;
+mod plan;
+mod sets;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use include_skill_format::lint::Group;
+use include_skill_format::{Level, Resource, sort};
+
+use self::plan::Run;
+use crate::libraries::sink;
+use crate::source::folder::Folder;
+use crate::{Checked, Options, Settings};
+
+/// How skills are to be checked.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The caller's options, which win over any package's.
+    pub options: Options,
+    /// The skills are other people's, whose settings should not raise a level.
+    is_lenient: bool,
+    /// The caller's own package.
+    pub settings: Option<Arc<Settings>>,
+    /// Whether each skill follows the package that holds it. `settings` then apply only to the
+    /// folder that they name.
+    pub seeks_settings: bool,
+}
+
+impl Request {
+    /// For other people's skills: the `correctness` lints only warn.
+    pub fn lenient() -> Self {
+        let mut options = Options::default();
+        (options.levels).set_group(Group::Correctness, Some(Level::Warning));
+        Self {
+            options,
+            is_lenient: true,
+            ..Self::default()
+        }
+    }
+
+    /// Checks the skill at `path`, a `SKILL.md` or its folder.
+    pub fn one(&self, path: &Path) -> Checked {
+        Run::new(self).one(path)
+    }
+
+    /// Checks every skill under each path. The skills of all are one set, but for their names.
+    pub fn all(&self, paths: &[&Path]) -> Vec<Vec<Checked>> {
+        Run::new(self).all(paths)
+    }
+
+    /// Checks a skill whose files are in memory. Diagnostics name them under `folder`.
+    pub fn one_in_memory(&self, folder: &Path, files: Vec<Resource>) -> Checked {
+        let mut set = [self.compile(folder, files)];
+        sets::unused_globs(&mut set, &self.options.filter);
+        let [checked] = set;
+        checked
+    }
+
+    /// Checks a set of skills in memory, each with its folder, which were found under `root`.
+    pub fn all_in_memory(&self, root: &Path, skills: Vec<(&Path, Vec<Resource>)>) -> Vec<Checked> {
+        let mut set = Vec::new();
+        for (folder, files) in skills {
+            set.push(self.compile(folder, files));
+        }
+        sort::by(&mut set, |a, b| a.path.cmp(&b.path));
+        if set.is_empty() {
+            set.push(sets::nothing_found(root, &self.options.levels));
+        }
+        sets::link_siblings(&mut set, false);
+        sets::unused_globs(&mut set, &self.options.filter);
+        sets::distinct(set)
+    }
+
+    fn compile(&self, folder: &Path, files: Vec<Resource>) -> Checked {
+        let mut findings = sink(&self.options.levels);
+        let folder = Folder::in_memory(folder, files, &self.options.filter, &mut findings);
+        pipeline::compile(folder, &self.options, findings)
+    }
+}

@@ -1,0 +1,32 @@
+//! Draws a diagnostic as rustc would.
+
+use std::fmt;
+
+use super::{Excerpt, Parts};
+use crate::text::printable;
+
+/// For a program that links no other crate. It has no colours, and takes every character for one
+/// column wide.
+pub(crate) fn plain(diagnostic: &Parts, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let (line, column) = (diagnostic.line, diagnostic.column);
+    let margin = " ".repeat(line.to_string().len());
+    let file = printable(&diagnostic.file.to_string_lossy());
+    let (level, rule) = (diagnostic.level, diagnostic.lint.name());
+    writeln!(f, "{level}[{rule}]: {}", diagnostic.message)?;
+    writeln!(f, "{margin}--> {file}:{line}:{column}\n{margin} |")?;
+    if let Some(Excerpt {
+        text, span, label, ..
+    }) = &diagnostic.excerpt
+    {
+        let indent = " ".repeat(text[..span.start].chars().count());
+        let carets = "^".repeat(text[span.clone()].chars().count().max(1));
+        let mark = format!("{indent}{carets} {label}");
+        writeln!(f, "{line} | {}", text.replace('\t', " "))?;
+        writeln!(f, "{margin} | {}\n{margin} |", mark.trim_end())?;
+    }
+    write!(f, "{margin} = help: {}", diagnostic.help)?;
+    match diagnostic.note() {
+        Some(note) => write!(f, "\n{margin} = note: {note}"),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,60 @@
+//! The plugin around a skill, and where the paths from its root lead.
+
+use std::path::Path;
+
+use super::siblings::leading_name;
+use crate::Data;
+
+/// The variable that holds the folder of the plugin around a skill.
+pub const PLUGIN_ROOT_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
+
+const MANIFESTS: [&str; 4] = [
+    ".claude-plugin/plugin.json",
+    ".codex-plugin/plugin.json",
+    ".cursor-plugin/plugin.json",
+    "plugin.json",
+];
+
+/// The plugin of the skill in this folder, whose path must be absolute. A plugin is a folder that has
+/// a plugin's manifest, and holds the skill where plugins keep theirs: in `skills/`.
+pub fn root_of(folder: &Path) -> Option<&Path> {
+    let root = folder
+        .parent()
+        .filter(|up| up.ends_with("skills"))?
+        .parent()?;
+    let mut manifests = MANIFESTS.iter();
+    manifests
+        .any(|file| root.join(file).is_file())
+        .then_some(root)
+}
+
+/// Whether any text of the skill asks for its plugin's folder.
+pub fn is_named_by(skill: Data<'_>) -> bool {
+    let mut texts = skill.resources.iter().filter_map(|file| file.text());
+    skill.source.contains(PLUGIN_ROOT_VARIABLE)
+        || texts.any(|text| text.contains(PLUGIN_ROOT_VARIABLE))
+}
+
+/// Where a path from a plugin's root leads, for a skill that travels without its plugin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lead<'a> {
+    /// The skill has that very path, so its author takes the skill's folder for the root.
+    Own,
+    /// `skills/NAME` with the skill's own name, and then this path.
+    OwnByName(&'a str),
+    /// `skills/NAME` with another name.
+    Sibling,
+}
+
+/// Reads the path after `${CLAUDE_PLUGIN_ROOT}/`. `None` is for what only the plugin itself has.
+pub fn lead<'a>(path: &'a str, skill: Data<'_>) -> Option<Lead<'a>> {
+    if skill.holds(path) {
+        return Some(Lead::Own);
+    }
+    let inside = path.strip_prefix("skills/")?;
+    let (name, rest) = inside.split_once('/').unwrap_or((inside, ""));
+    match name == skill.name() {
+        true => Some(Lead::OwnByName(rest)),
+        false => leading_name(name).map(|_| Lead::Sibling),
+    }
+}
