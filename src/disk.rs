@@ -4,7 +4,6 @@ use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
 use include_skill_format::error::caused;
-use walkdir::DirEntry;
 
 use crate::{Error, ErrorKind};
 
@@ -16,22 +15,9 @@ pub(crate) fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error
     }
 }
 
-/// Turns "there is no such file" from an error into `None`.
-pub(crate) fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-/// Whether there is anything at `path`, even a link that leads nowhere.
-pub(crate) fn exists(path: &Path) -> io::Result<bool> {
-    Ok(if_found(fs::symlink_metadata(path))?.is_some())
-}
-
 /// The path of `entry` from `root`, with `/` on every system.
-pub(crate) fn path_in(root: &Path, entry: &DirEntry) -> String {
-    let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
+pub(crate) fn path_in(root: &Path, entry: &Path) -> String {
+    let relative = entry.strip_prefix(root).unwrap_or(entry);
     let names: Vec<_> = relative.iter().map(|name| name.to_string_lossy()).collect();
     names.join("/")
 }
@@ -56,16 +42,4 @@ pub fn resolved(path: &Path) -> PathBuf {
         Some(real)
     });
     real.unwrap_or(path)
-}
-
-/// Exchanges two paths in one step.
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-pub(crate) fn exchange(a: &Path, b: &Path) -> io::Result<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    Ok(renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE)?)
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-pub(crate) fn exchange(_: &Path, _: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }

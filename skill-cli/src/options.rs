@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use include_skill_core::inner;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use include_skill::{Error, Loader, Report, Target};
 use include_skill_compiler::targets::place;
+use include_skill_disk::Sources;
 
 use crate::terminal::usage;
 
@@ -75,6 +77,18 @@ impl LoaderOptions {
         };
         all().map_err(usage)
     }
+}
+
+/// Every file that was read for these skills, which the command must then keep away from.
+pub(crate) fn sources_of<'a>(reports: impl IntoIterator<Item = &'a Report>) -> Sources {
+    let mut sources = Sources::default();
+    for report in reports {
+        sources.add(report.path());
+        for file in inner::checked(report).files {
+            sources.add(report.path().with_file_name(&file.path));
+        }
+    }
+    sources
 }
 
 /// Reads the name of one of these targets.

@@ -10,7 +10,7 @@ use include_skill::pack::{Packer, Plugin};
 use include_skill::{Loader, Report, Skill, SkillSet, Target};
 use include_skill_core::inner;
 
-use crate::options::{Skills, target_parser};
+use crate::options::{Skills, sources_of, target_parser};
 use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
@@ -58,7 +58,16 @@ pub(crate) fn run(args: Args) -> Outcome {
         packer = packer.plugin(args.plugin()?);
     }
     let pack = packer.__pack(&skills, "`--drop-restrictions`")?;
-    let written = pack.write_to(&args.out)?;
+    let (sources, own) = (sources_of(&reports), args.out.join("skills"));
+    if args.target == Target::Plugin && sources.ensure_apart(&own).is_err() {
+        ensure_no_secret(&reports)?;
+    }
+    let written = pack.__write_apart(&args.out, &sources)?;
+    if args.target == Target::Plugin && !written.contains(&own) {
+        terminal::note(&format!(
+            "note: {own:?} already holds the skills, so it is left as it is, and all that is in it is part of the plugin"
+        ));
+    }
     for (skill, field) in pack.left_out() {
         terminal::note(&format!(
             "note: left `{}` out of {skill}",
@@ -69,6 +78,18 @@ pub(crate) fn run(args: Args) -> Outcome {
         terminal::print(&format!("wrote {}", path.display()))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Skills that stay where they are take all of their files into the plugin.
+fn ensure_no_secret(reports: &[Report]) -> anyhow::Result<()> {
+    let mut found = reports.iter().flat_map(Report::diagnostics);
+    match found.find(|diagnostic| diagnostic.rule() == "secret_file") {
+        Some(secret) => bail!(
+            "{:?} is in the way, as a secret there would be part of the plugin; move it, or name it with `--exclude` if you do not publish it",
+            secret.file()
+        ),
+        None => Ok(()),
+    }
 }
 
 /// Fails if the pack would be written into the skill, and so be part of the next one.

@@ -167,9 +167,9 @@ fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
         return Ok(None);
     };
     let too_large = || {
-        let message = match limit % (1 << 20) {
-            0 => format!("it is larger than the limit of {} MiB", limit >> 20),
-            _ => format!("it is larger than the limit of {limit} bytes"),
+        let message = match limit >> 20 {
+            0 => format!("it is larger than the limit of {limit} bytes"),
+            mebibytes => format!("it is larger than the limit of {mebibytes} MiB"),
         };
         Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
     };

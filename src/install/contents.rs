@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -59,13 +59,14 @@ impl Contents {
     /// Follows no link, and reads only the files that `known` has: any other is a difference already.
     pub(super) fn of_folder(root: &Path, known: &[&Self]) -> io::Result<Self> {
         let mut files = BTreeMap::new();
-        for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
+        let walk = WalkDir::new(root).min_depth(1).sort_by_file_name();
+        for entry in (walk.into_iter()).filter_entry(|entry| !is_by_product(known, root, entry)) {
             let entry = entry?;
-            let path = path_in(root, &entry);
+            let path = path_in(root, entry.path());
             if entry.file_type().is_dir() || is_litter(&path) {
                 continue;
             }
-            let Some(file) = read(&entry, &versions(&path, known))? else {
+            let Some(file) = read(entry.path(), &versions(&path, known))? else {
                 files.insert(path, File::default());
                 break;
             };
@@ -75,11 +76,32 @@ impl Contents {
     }
 
     /// Whether this entry under `root` is litter, or a file that one of `known` holds.
-    pub(super) fn account_for(known: &[&Self], root: &Path, entry: &DirEntry) -> io::Result<bool> {
+    pub(super) fn account_for(known: &[&Self], root: &Path, entry: &Path) -> io::Result<bool> {
         let path = path_in(root, entry);
         let versions = versions(&path, known);
         let is_known = |file: File| versions.iter().any(|version| file.is(version));
         Ok(is_litter(&path) || read(entry, &versions)?.is_some_and(is_known))
+    }
+
+    /// The [by-products](is_by_product) in a copy, by their paths from it.
+    pub(super) fn by_products(known: &[&Self], root: &Path) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        let walk = WalkDir::new(root).follow_root_links(false).min_depth(1);
+        let search = walk.into_iter().filter_entry(|entry| {
+            let is_one = is_by_product(known, root, entry);
+            let path = entry.path().strip_prefix(root).ok().filter(|_| is_one);
+            found.extend(path.map(Path::to_owned));
+            !is_one
+        });
+        search.for_each(drop);
+        found
+    }
+
+    /// Whether there is a file at this path, or under it.
+    fn reaches(&self, path: &str) -> bool {
+        let folder = format!("{path}/");
+        let next = self.0.range(folder.clone()..).next();
+        self.0.contains_key(path) || next.is_some_and(|(file, _)| file.starts_with(&folder))
     }
 
     /// The first path at which this copy differs from `other`, by more than its line ends.
@@ -103,17 +125,43 @@ impl Contents {
     }
 }
 
+/// Whether a tool made this while the skill was in use, as with `.venv` or `node_modules`.
+///
+/// It is no edit. But no install wrote it and it may be costly, so unlike litter it is never deleted.
+fn is_by_product(known: &[&Contents], root: &Path, entry: &DirEntry) -> bool {
+    let (name, kind) = (entry.file_name().to_string_lossy(), entry.file_type());
+    let is_junk = match &*name {
+        // History is someone's work, and what Python leaves is litter.
+        ".git" | ".hg" | ".svn" | "__pycache__" => false,
+        name if kind.is_dir() => is_junk(name, true) || entry.path().join(CACHE_TAG).exists(),
+        name => is_junk(name, false) || (kind.is_symlink() && is_junk(name, true)),
+    };
+    is_junk && {
+        let path = path_in(root, entry.path());
+        !is_litter(&path) && !known.iter().any(|contents| contents.reaches(&path))
+    }
+}
+
+pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
+fn is_junk(name: &str, is_folder: bool) -> bool {
+    is_folder
+        && matches!(
+            name,
+            ".venv" | "node_modules" | ".ruff_cache" | ".pytest_cache"
+        )
+}
+
 fn versions<'a>(path: &str, known: &[&'a Contents]) -> Vec<&'a File> {
     let files = known.iter().filter_map(|contents| contents.0.get(path));
     files.collect()
 }
 
 /// `None` if the entry is no regular file, or there is no version to compare it with.
-fn read(entry: &DirEntry, versions: &[&File]) -> io::Result<Option<File>> {
-    if !entry.file_type().is_file() || versions.is_empty() {
+fn read(entry: &Path, versions: &[&File]) -> io::Result<Option<File>> {
+    if versions.is_empty() || !fs::symlink_metadata(entry)?.is_file() {
         return Ok(None);
     }
-    let file = fs::File::open(entry.path())?;
+    let file = fs::File::open(entry)?;
     let metadata = file.metadata()?;
     #[cfg(unix)]
     let executable = std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 != 0;
@@ -128,7 +176,7 @@ fn read(entry: &DirEntry, versions: &[&File]) -> io::Result<Option<File>> {
     let sha256 = hex(&hasher.finalize());
     let differs = versions.iter().any(|version| version.sha256 != sha256);
     let other_line_ends = match differs && metadata.len() <= MAX_TEXT_BYTES {
-        true => with_each_line_end(&fs::read(entry.path())?),
+        true => with_each_line_end(&fs::read(entry)?),
         false => Vec::new(),
     };
     Ok(Some(File {

@@ -2,19 +2,22 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use include_skill_core::inner;
 use include_skill_format::error::error;
 use include_skill_format::hook::claude_code::lost_path;
 use include_skill_format::places::agents::CLAUDE;
+use include_skill_disk::{Sources, is_real_folder};
 
-use super::Caller;
 use super::contents::Contents;
 use super::notice::{Listener, Notice};
 use super::record::Record;
 use super::standing::{Found, Status, check_name};
+use super::stub::stub;
 use super::transaction::{Change, Transaction};
-use crate::disk::cannot;
+use super::{Agent, Caller};
+use crate::disk::{cannot, resolved};
 use crate::{Error, ErrorKind, Skill};
 
 const EDITED_MEANWHILE: &str = "was edited just now, and is left as it is";
@@ -43,6 +46,10 @@ pub struct Installer {
     pub(super) source: Option<String>,
     /// What the record's `origin` is to hold.
     pub(super) origin: Option<String>,
+    /// To install stubs: the command that prints a skill.
+    pub(super) stub: Option<String>,
+    /// What the caller has read, which not even `force` may touch.
+    pub(super) sources: Arc<Sources>,
     force: bool,
     pub(super) listener: Listener,
     pub(super) caller: Caller,
@@ -60,6 +67,8 @@ impl Installer {
             folder: folder.into(),
             source: None,
             origin: None,
+            stub: None,
+            sources: Arc::default(),
             force: false,
             listener: Listener::default(),
             caller: Caller::Program,
@@ -138,10 +147,12 @@ impl Installer {
     ///
     /// If the name cannot be a folder's, or the copy or its record cannot be read.
     pub fn status(&self, skill: &Skill) -> Result<Status, Error> {
-        check_name(skill.name())?;
-        let wanted = Contents::of_skill(skill);
-        let found = Found::read(&self.folder, skill.name(), &wanted)?;
-        Ok(found.status(self.source.as_deref(), &wanted))
+        self.check(skill.name(), "install to")?;
+        let wanted = match Record::read(&Record::path(&self.folder, skill.name()))? {
+            Some(record) if record.source == self.source => record.wanted(skill),
+            _ => Contents::of_skill(skill),
+        };
+        Ok(Found::read(self, skill.name(), &wanted)?.status(&wanted))
     }
 
     /// Makes the copy equal `skill`, and returns the status that it had before.
@@ -164,6 +175,9 @@ impl Installer {
     /// As [`status`](Self::status); [`ErrorKind::Conflict`] for an edited or foreign copy, unless
     /// forced; and if the folder cannot be written. The old copy or the new one is then in place.
     pub fn install(&self, skill: &Skill) -> Result<Status, Error> {
+        if let Some(show) = &self.stub {
+            return self.copy(&stub(skill, show)?);
+        }
         let status = self.copy(skill)?;
         self.warn_of_hooks(skill);
         Ok(status)
@@ -171,13 +185,19 @@ impl Installer {
 
     fn copy(&self, skill: &Skill) -> Result<Status, Error> {
         let name = skill.name();
-        check_name(name)?;
+        self.check(name, "install to")?;
         let wanted = Contents::of_skill(skill);
         let mut record = Record::new(self.source.clone(), self.origin.clone(), wanted);
+        record.stub.clone_from(&self.stub);
         let transaction = Transaction::begin(&self.folder, &self.listener)?;
-        let found = Found::read(&self.folder, name, &record.files)?;
-        let status = found.status(self.source.as_deref(), &record.files);
+        let found = Found::read(self, name, &record.files)?;
+        let status = found.status(&record.files);
         let is_exact = found.contents.iter().any(|copy| copy.equals(&record.files));
+        match status {
+            Status::Current if self.ensure_no_original(name, &found).is_err() => return Ok(status),
+            Status::Foreign => self.ensure_no_original(name, &found)?,
+            _ => {}
+        }
         match status {
             Status::Edited | Status::Foreign if !self.force => {
                 return Err(self.conflict(name, &found.obstacle(status), "replaces"));
@@ -218,15 +238,15 @@ impl Installer {
     ///
     /// As [`install`](Self::install).
     pub fn uninstall(&self, name: &str) -> Result<bool, Error> {
-        check_name(name)?;
+        self.check(name, "remove")?;
         if !fs::exists(&self.folder).map_err(cannot("read", &self.folder))? {
             return Ok(false);
         }
         let transaction = Transaction::begin(&self.folder, &self.listener)?;
-        let found = Found::read(&self.folder, name, &Contents::default())?;
+        let found = Found::read(self, name, &Contents::default())?;
+        self.ensure_no_original(name, &found)?;
         if found.contents.is_some() && !self.force {
-            let is_ours =
-                self.source.is_none() || found.record_of(self.source.as_deref()).is_some();
+            let is_ours = found.is_ours || (self.source.is_none() && found.rival.is_none());
             let refuse = |status| Err(self.conflict(name, &found.obstacle(status), "removes"));
             if !is_ours {
                 return refuse(Status::Foreign);
@@ -240,13 +260,49 @@ impl Installer {
         }
     }
 
+    /// Fails unless `name` can be a folder's, and nothing that the caller has read is in that folder.
+    pub(super) fn check(&self, name: &str, verb: &str) -> Result<(), Error> {
+        check_name(name)?;
+        let path = self.folder.join(name);
+        self.sources.ensure_apart(&path).map_err(|cause| {
+            let message = format!("cannot {verb} {path:?}: {cause}");
+            error(ErrorKind::Conflict, message)
+        })
+    }
+
+    /// People link an agent's folder to the one that they write skills in. There a folder with no
+    /// record is an original, even if the caller's skills are embedded and it has read none.
+    fn ensure_no_original(&self, name: &str, found: &Found) -> Result<(), Error> {
+        let path = self.folder.join(name);
+        if found.record.is_some() || !self.folder.is_symlink() || !is_real_folder(&path) {
+            return Ok(());
+        }
+        let real = resolved(&self.folder);
+        let is_for = |agent: &Agent| {
+            let folders = agent.folders();
+            real.ends_with(folders.in_project(Path::new("")))
+                || folders.of_user().as_ref() == Some(&real)
+        };
+        if Agent::ALL.iter().any(is_for) {
+            return Ok(());
+        }
+        let original = real.join(name);
+        let message = format!(
+            "{path:?} has no record of being installed, and is {original:?} by a link, so it is left as it is"
+        );
+        Err(error(ErrorKind::Conflict, message))
+    }
+
     /// Whether a current copy is to get a new record. One that is true stays, and so makes no diff.
     fn needs_record(&self, found: &Found) -> bool {
         match &found.record {
             None => true,
+            Some(_) if found.rival.is_some() => false,
             Some(record) if record.source != self.source => record.source.is_none(),
             Some(record) => {
-                record.origin != self.origin || record.previous.is_some() || !found.is_unedited()
+                (&record.origin, &record.stub) != (&self.origin, &self.stub)
+                    || record.previous.is_some()
+                    || !found.is_unedited()
             }
         }
     }

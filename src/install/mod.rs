@@ -21,11 +21,12 @@ pub(crate) mod command;
 mod contents;
 mod installer;
 mod notice;
+mod origin;
 mod places;
 mod record;
-mod removal;
 mod siblings;
 mod standing;
+mod stub;
 mod transaction;
 mod upkeep;
 

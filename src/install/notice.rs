@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub enum Notice {
     /// Another run is at work in this folder of skills, and this one now waits for it.
     Waiting(PathBuf),
-    /// Files were saved into a copy while it was being replaced, and are now in this folder.
+    /// A copy that was replaced or removed held files that no install wrote. They are now in this folder.
     Kept(PathBuf),
     /// The remains of an old copy cannot be deleted, and are now in this folder.
     Undeleted(PathBuf),
@@ -36,7 +36,7 @@ impl fmt::Display for Notice {
             ),
             Self::Kept(folder) => write!(
                 f,
-                "files were saved into a copy while it was being replaced; they are kept in {folder:?}"
+                "an old copy held files that no install wrote; they are kept in {folder:?}"
             ),
             Self::Undeleted(folder) => write!(
                 f,

@@ -6,11 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use include_skill_format::error::{caused, error};
+use include_skill_disk::if_found;
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
-use crate::disk::{cannot, if_found};
-use crate::{Error, ErrorKind};
+use super::stub::stub;
+use crate::disk::cannot;
+use crate::{Error, ErrorKind, Skill};
 
 /// Beside the skills' folders. No skill is installed under a name that starts with a dot.
 pub(super) const FOLDER: &str = ".include-skill";
@@ -26,6 +28,9 @@ pub(super) struct Record {
     /// For a skill from a path: its folder, from the folder of installed skills.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) origin: Option<String>,
+    /// For a stub: the command that prints the skill, without the skill's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) stub: Option<String>,
     pub(super) files: Contents,
     /// The copy that is being replaced, so that after a kill neither looks edited.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -44,6 +49,7 @@ impl Record {
             version: VERSION,
             source,
             origin,
+            stub: None,
             files,
             previous: None,
         }
@@ -88,6 +94,13 @@ impl Record {
                 "{path:?} is a record of version {version}, and this program reads up to {VERSION}; update it"
             )),
         }
+    }
+
+    /// What a current copy of `skill` holds, if it is of the kind that this record describes.
+    pub(super) fn wanted(&self, skill: &Skill) -> Contents {
+        // A skill that has gained a guard can no longer be a stub, and so its stub is outdated.
+        let stub = self.stub.as_ref().and_then(|show| stub(skill, show).ok());
+        Contents::of_skill(stub.as_ref().unwrap_or(skill))
     }
 
     /// Each copy that an installer may have left under this name.

@@ -1,14 +1,16 @@
 //! What stands under a skill's name in a folder, and how it compares with the skill.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::{fmt, fs};
 
 use include_skill_format::error::error;
 use include_skill_format::text::printable;
+use include_skill_disk::if_found;
 
+use super::Installer;
 use super::contents::Contents;
 use super::record::Record;
-use crate::disk::{cannot, if_found};
+use crate::disk::cannot;
 use crate::{Error, ErrorKind};
 
 /// Leaves room for `.json` within the usual limit of 255 bytes.
@@ -51,10 +53,19 @@ pub(super) struct Found {
     pub(super) record: Option<Record>,
     /// `None` if there is nothing. A link or a file has empty contents, which match no skill.
     pub(super) contents: Option<Contents>,
+    /// Whether the record is of the installer's own source.
+    pub(super) is_ours: bool,
+    /// The other folder that the copy was installed from.
+    pub(super) rival: Option<PathBuf>,
 }
 
 impl Found {
-    pub(super) fn read(skills: &Path, name: &str, wanted: &Contents) -> Result<Self, Error> {
+    pub(super) fn read(
+        installer: &Installer,
+        name: &str,
+        wanted: &Contents,
+    ) -> Result<Self, Error> {
+        let skills = installer.folder();
         let mut record = Record::read(&Record::path(skills, name))?;
         let path = skills.join(name);
         let contents = match if_found(fs::symlink_metadata(&path)).map_err(cannot("read", &path))? {
@@ -70,13 +81,14 @@ impl Found {
                 Some(Contents::default())
             }
         };
-        Ok(Self { record, contents })
-    }
-
-    /// The record, if this source wrote it.
-    pub(super) fn record_of(&self, source: Option<&str>) -> Option<&Record> {
-        let record = self.record.as_ref()?;
-        (record.source.as_deref() == source).then_some(record)
+        let rival = record.as_ref().and_then(|record| installer.rival(record));
+        let has_our_source = |record: &Record| record.source == installer.source;
+        Ok(Self {
+            is_ours: rival.is_none() && record.as_ref().is_some_and(has_our_source),
+            record,
+            contents,
+            rival,
+        })
     }
 
     /// Whether there is a copy, and it is as some installer left it.
@@ -85,11 +97,11 @@ impl Found {
         both.is_some_and(|(record, contents)| record.describes(contents))
     }
 
-    pub(super) fn status(&self, source: Option<&str>, wanted: &Contents) -> Status {
+    pub(super) fn status(&self, wanted: &Contents) -> Status {
         let Some(contents) = &self.contents else {
             return Status::Missing;
         };
-        match self.record_of(source) {
+        match self.record.as_ref().filter(|_| self.is_ours) {
             _ if contents.equals(wanted) => Status::Current,
             // No checkout has touched this copy, so it is the skill whose line ends have changed.
             Some(record) if contents.equals(&record.files) => Status::Outdated,
@@ -107,9 +119,10 @@ impl Found {
                 let file = contents.difference(&record.files).unwrap_or_default();
                 format!("was edited after it was installed (see {file:?})")
             }
-            (Some(record), _) => match &record.source {
-                Some(source) => format!("was installed from {source:?}"),
-                None => "was installed from another source".to_owned(),
+            (Some(record), _) => match (&record.source, &self.rival) {
+                (Some(source), _) => format!("was installed from {source:?}"),
+                (None, Some(folder)) => format!("was installed from {folder:?}"),
+                (None, None) => "was installed from another source".to_owned(),
             },
             (None, _) => "has no record of being installed".to_owned(),
         }

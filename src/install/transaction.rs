@@ -15,11 +15,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::contents::Contents;
+use include_skill_disk::{Lock, exists, if_found, is_real_folder, move_new, swap};
+use include_skill_disk::{make_writable, remove_all, remove_where};
+
+use super::contents::{CACHE_TAG, Contents};
 use super::notice::{Listener, Notice};
 use super::record::{self, Record};
-use super::removal::{is_real_folder, make_writable, remove_all, remove_known};
-use crate::disk::{cannot, exchange, exists, if_found};
+use crate::disk::cannot;
 use crate::{Error, Skill};
 
 /// Sole access to a folder of skills. The system frees the lock if the process dies.
@@ -28,7 +30,7 @@ pub(super) struct Transaction<'a> {
     records: PathBuf,
     scratch: PathBuf,
     listener: &'a Listener,
-    _lock: File,
+    _lock: Lock,
 }
 
 /// Whether a change went through.
@@ -43,7 +45,8 @@ impl<'a> Transaction<'a> {
     /// Waits for the lock, and clears up after a run that was killed.
     pub(super) fn begin(skills: &'a Path, listener: &'a Listener) -> Result<Self, Error> {
         fs::create_dir_all(skills).map_err(cannot("create", skills))?;
-        let _lock = lock(skills, listener).map_err(cannot("lock", skills))?;
+        let on_wait = || listener.tell(&Notice::Waiting(skills.to_owned()));
+        let _lock = Lock::folder(skills, on_wait).map_err(cannot("lock", skills))?;
         let records = skills.join(record::FOLDER);
         if !is_real_folder(&records) {
             // This fails on a link, which could lead the writes anywhere.
@@ -75,7 +78,7 @@ impl<'a> Transaction<'a> {
         let (new, target) = (self.scratch.join("new"), self.skills.join(name));
         let publish = || {
             if !exists(&target)? {
-                return fs::rename(&new, &target).map(|()| Change::Made);
+                return move_new(&new, &target).map(|()| Change::Made);
             }
             fs::rename(&new, self.place("held", name.as_ref())?)?;
             self.swap(name.as_ref())?;
@@ -88,11 +91,11 @@ impl<'a> Transaction<'a> {
     pub(super) fn remove(&self, name: &str, force: bool) -> Result<Change, Error> {
         let target = self.skills.join(name);
         let remove = || {
-            make_writable(&target);
-            match if_found(fs::rename(&target, self.place("held", name.as_ref())?))? {
-                Some(()) => self.finish(name.as_ref(), force),
-                None => Ok(Change::Made),
+            if !exists(&target)? {
+                return Ok(Change::Made);
             }
+            self.swap(name.as_ref())?;
+            self.finish(name.as_ref(), force)
         };
         let change = remove().map_err(cannot("remove", &target))?;
         if change == Change::Made {
@@ -120,6 +123,7 @@ impl<'a> Transaction<'a> {
     fn finish(&self, name: &OsStr, force: bool) -> io::Result<Change> {
         let held = self.place("held", name)?;
         if force {
+            self.carry_over(name, &held);
             return fs::rename(held, self.scratch.join("forced")).map(|()| Change::Made);
         }
         if self.is_recorded(name, &held) {
@@ -129,26 +133,17 @@ impl<'a> Transaction<'a> {
     }
 
     fn put_back(&self, name: &OsStr) -> io::Result<()> {
-        let target = self.skills.join(name);
-        if !exists(&target)? {
-            return fs::rename(self.place("held", name)?, target);
-        }
         self.swap(name)?;
-        self.discard(name)
+        match exists(&self.place("held", name)?)? {
+            true => self.discard(name),
+            false => Ok(()),
+        }
     }
 
-    /// Exchanges the skill with `held/NAME`.
+    /// Exchanges the skill with `held/NAME`. Where that takes several renames, `recover` closes the gap.
     fn swap(&self, name: &OsStr) -> io::Result<()> {
-        let (held, target) = (self.place("held", name)?, self.skills.join(name));
-        make_writable(&target);
-        if exchange(&held, &target).is_ok() {
-            return Ok(());
-        }
-        // Not every system or file system can exchange. `recover` closes the gap.
-        let aside = self.place("aside", name)?;
-        fs::rename(&target, &aside)?;
-        fs::rename(&held, &target)?;
-        fs::rename(&aside, &held)
+        let (held, aside) = (self.place("held", name)?, self.place("aside", name)?);
+        swap(&held, &self.skills.join(name), &aside)
     }
 
     /// Deletes `held/NAME`, as far as the record accounts for it.
@@ -162,9 +157,27 @@ impl<'a> Transaction<'a> {
     fn delete_spent(&self, name: &OsStr) -> io::Result<()> {
         let (spent, record) = (self.place("spent", name)?, self.read_record(name));
         let known = record.as_ref().map(Record::copies).unwrap_or_default();
-        match remove_known(&spent, &known)? {
+        self.carry_over(name, &spent);
+        match remove_where(&spent, |entry| Contents::account_for(&known, &spent, entry))? {
             true => Ok(()),
             false => self.keep(name, &spent),
+        }
+    }
+
+    /// Moves the by-products of an old copy into the one that has taken its place, if one has.
+    fn carry_over(&self, name: &OsStr, old: &Path) {
+        let (target, record) = (self.skills.join(name), self.read_record(name));
+        let known = record.as_ref().map(Record::copies).unwrap_or_default();
+        for path in Contents::by_products(&known, old) {
+            let (from, to) = (old.join(&path), target.join(&path));
+            let mut folders = to.ancestors().skip(1).take(path.iter().count());
+            if is_real_folder(&target) && !folders.any(Path::is_symlink) {
+                make_writable(from.parent().unwrap_or(old));
+                make_writable(&from);
+                let _ = to.parent().map(fs::create_dir_all);
+                // One that cannot be moved is no obstacle to the update.
+                let _ = move_new(&from, &to);
+            }
         }
     }
 
@@ -265,26 +278,6 @@ impl Drop for Transaction<'_> {
 
 /// Tells a search for skills, ours included, to pass over a folder.
 fn hide_from_search(folder: &Path) -> io::Result<()> {
-    let mut tag = File::create_new(folder.join("CACHEDIR.TAG"))?;
+    let mut tag = File::create_new(folder.join(CACHE_TAG))?;
     tag.write_all(b"Signature: 8a477f597d28d172789f06886806bc55\n")
-}
-
-fn lock(skills: &Path, listener: &Listener) -> io::Result<File> {
-    let file = if cfg!(unix) {
-        File::open(skills)?
-    } else {
-        // Only files can be locked here. This one stays: deleting it would race with a waiter.
-        let path = skills.join(".include-skill.lock");
-        File::create_new(&path).or_else(|_| File::open(&path))?
-    };
-    // `File::lock` is newer than the oldest Rust that this crate supports.
-    match fs4::FileExt::try_lock(&file) {
-        Ok(()) => {}
-        Err(fs4::TryLockError::Error(error)) => return Err(error),
-        Err(fs4::TryLockError::WouldBlock) => {
-            listener.tell(&Notice::Waiting(skills.to_owned()));
-            fs4::FileExt::lock(&file)?;
-        }
-    }
-    Ok(file)
 }

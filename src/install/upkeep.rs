@@ -28,6 +28,18 @@ use crate::{Error, ErrorKind, Skill, SkillSet};
 /// # }
 /// ```
 pub fn outdated(source: &str, skills: &SkillSet) -> Vec<PathBuf> {
+    let mut copies = Vec::new();
+    for folder in agents_folders() {
+        let installer = Installer::new(&folder).source(source);
+        let is_outdated = |skill: &&Skill| installer.is_outdated(skill).unwrap_or(false);
+        let outdated = skills.iter().filter(is_outdated);
+        copies.extend(outdated.map(|skill| folder.join(skill.name())));
+    }
+    copies
+}
+
+/// Each folder that an agent started here would read skills from.
+pub(super) fn agents_folders() -> Vec<PathBuf> {
     let roots = [Some(PathBuf::from(".")), project_root(".").ok()];
     let folders = Agent::ALL.iter().flat_map(|agent| {
         let folders = agent.folders();
@@ -38,14 +50,7 @@ pub fn outdated(source: &str, skills: &SkillSet) -> Vec<PathBuf> {
     let mut folders: Vec<_> = folders.map(|folder| resolved(&folder)).collect();
     folders.sort();
     folders.dedup();
-    let mut copies = Vec::new();
-    for folder in folders {
-        let installer = Installer::new(&folder).source(source);
-        let is_outdated = |skill: &&Skill| installer.is_outdated(skill).unwrap_or(false);
-        let outdated = skills.iter().filter(is_outdated);
-        copies.extend(outdated.map(|skill| folder.join(skill.name())));
-    }
-    copies
+    folders
 }
 
 /// Tells, from a copy's name and record, whether its source has dropped it.
@@ -141,7 +146,7 @@ impl Installer {
         let record = Record::read(&Record::path(self.folder(), skill.name()))?;
         let may_be = record.is_some_and(|record| {
             record.source == self.source
-                && (record.previous.is_some() || !record.files.equals(&Contents::of_skill(skill)))
+                && (record.previous.is_some() || !record.files.equals(&record.wanted(skill)))
         });
         Ok(may_be && self.status(skill)? == Status::Outdated)
     }
@@ -172,7 +177,7 @@ impl Installer {
             if !self.has_dropped(&name, is_dropped) {
                 continue;
             }
-            let found = Found::read(self.folder(), &name, &Contents::default())?;
+            let found = Found::read(self, &name, &Contents::default())?;
             let mut is_edited = found.contents.is_some() && !found.is_unedited();
             if let Some(transaction) = transaction.filter(|_| !is_edited) {
                 is_edited = transaction.remove(&name, false)? == Change::Undone;
@@ -192,6 +197,6 @@ impl Installer {
     fn has_dropped(&self, name: &str, is_dropped: IsDropped) -> bool {
         let read = |folder: &Path| Record::read(&Record::path(folder, name)).ok().flatten();
         let is_ours = |record: Record| record.source == self.source && is_dropped(name, &record);
-        check_name(name).is_ok() && read(self.folder()).is_some_and(is_ours)
+        self.check(name, "remove").is_ok() && read(self.folder()).is_some_and(is_ours)
     }
 }

@@ -1,12 +1,15 @@
 //! Zip files that depend on nothing but the files in them.
 
 use std::io::{Cursor, Write};
+use std::path::Path;
 
 use include_skill_format::error::caused;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, System, ZipWriter};
+use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
+use super::output::{self, Plan};
+use crate::digest::sha256;
 use crate::{Error, ErrorKind, Resource};
 
 /// A zip of `files`, each with `prefix` before its path.
@@ -35,4 +38,31 @@ pub(super) fn zip(prefix: &str, files: &[Resource]) -> Result<Vec<u8>, Error> {
             cause,
         )
     })
+}
+
+/// Each upload replaces the one of its name that an earlier pack made.
+pub(super) fn plan(folder: &Path, uploads: &[Resource]) -> Plan {
+    let parts: Vec<_> = uploads.iter().map(|file| file.path().to_owned()).collect();
+    let earlier = parts.iter().filter_map(|part| {
+        let bytes = output::read(&folder.join(part))?;
+        let (name, _) = part.rsplit_once('.')?;
+        is_ours(&bytes, &format!("{name}/")).then(|| (part.clone(), sha256(&bytes)))
+    });
+    Plan {
+        files: uploads.to_vec(),
+        earlier: earlier.collect(),
+        parts,
+    }
+}
+
+/// An upload has no record beside it. But another program dates each file that it adds to a zip.
+fn is_ours(bytes: &[u8], prefix: &str) -> bool {
+    let Ok(mut zip) = ZipArchive::new(Cursor::new(bytes)) else {
+        return false;
+    };
+    zip.index_for_name(&format!("{prefix}SKILL.md")) == Some(0)
+        && (0..zip.len()).all(|index| {
+            let entry = zip.by_index_raw(index);
+            entry.is_ok_and(|entry| entry.last_modified() == Some(DateTime::default()))
+        })
 }

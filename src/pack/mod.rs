@@ -23,6 +23,7 @@
 mod archive;
 mod output;
 mod plugin;
+mod plugin_folder;
 mod well_known;
 
 use std::path::{Path, PathBuf};
@@ -30,6 +31,7 @@ use std::path::{Path, PathBuf};
 use include_skill_compiler::targets::{Fitted, OPENAI_ZIP_BYTES, fit, place};
 use include_skill_core::inner;
 use include_skill_format::error::error;
+use include_skill_disk::Sources;
 
 pub use self::plugin::Plugin;
 use crate::{Error, ErrorKind, Resource, Skill, SkillSet, Target};
@@ -183,11 +185,6 @@ fn upload(packed: &Packed<'_>, extension: &str) -> Result<Resource, Error> {
     Ok(Resource::new(format!("{name}.{extension}"), zip))
 }
 
-fn json_file(path: &str, json: &impl serde::Serialize) -> Resource {
-    let text = serde_json::to_string_pretty(json).expect("a manifest has only text for keys");
-    Resource::new(path, text + "\n")
-}
-
 impl Pack {
     /// Every file, with its path from the folder that [`write_to`](Self::write_to) is given.
     ///
@@ -211,21 +208,23 @@ impl Pack {
 
     /// Writes all of the pack into `folder`, or none of it, and gives the paths that it replaced or made.
     ///
-    /// An earlier pack there is replaced, and other files stay.
+    /// An earlier pack there is replaced, and other files stay. If a plugin's `skills` folder is not
+    /// an earlier pack's and already holds the skills, only the manifests are written.
     ///
     /// # Errors
     ///
     /// [`ErrorKind::Conflict`] if that would delete a file that no pack wrote, and
     /// [`ErrorKind::Io`] if the folder cannot be written.
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let folder = folder.as_ref();
-        let archives = || self.files.iter().map(Resource::path).collect::<Vec<_>>();
-        let (parts, earlier) = match self.target {
-            Target::WellKnown => (vec![well_known::FOLDER], Some(well_known::earlier(folder))),
-            Target::Plugin => (plugin::PARTS.to_vec(), Some(plugin::earlier(folder)?)),
-            _ => (archives(), None),
-        };
-        output::write(folder, &self.files, &parts, earlier.as_ref())?;
-        Ok(parts.iter().map(|part| folder.join(part)).collect())
+        self.__write_apart(folder.as_ref(), &Sources::default())
+    }
+
+    #[doc(hidden)]
+    pub fn __write_apart(&self, folder: &Path, sources: &Sources) -> Result<Vec<PathBuf>, Error> {
+        output::write(folder, sources, || match self.target {
+            Target::WellKnown => Ok(well_known::plan(folder, &self.files)),
+            Target::Plugin => plugin_folder::plan(folder, &self.files, sources),
+            _ => Ok(archive::plan(folder, &self.files)),
+        })
     }
 }

@@ -3,21 +3,38 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use include_skill_format::error::error;
+use include_skill_disk::{Lock, Sources, exists, remove_all, swap};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use crate::digest::sha256;
-use crate::disk::{cannot, exchange, exists, is_litter, path_in};
+use crate::disk::{cannot, is_litter, path_in};
 use crate::{Error, ErrorKind, Resource};
 
 /// A larger file is taken for one that no pack wrote, and is not read.
 const MAX_BYTES: u64 = 512 << 20;
+const WRITE: &str = "write the pack to";
 
 /// The SHA-256 of each file, by its path in the pack.
 pub(super) type Digests = BTreeMap<String, String>;
+
+/// What to write, given what the folder holds.
+pub(super) struct Plan {
+    pub(super) files: Vec<Resource>,
+    /// The files and folders that are each replaced whole.
+    pub(super) parts: Vec<String>,
+    /// What an earlier pack wrote, which is all that the parts may hold.
+    pub(super) earlier: Digests,
+}
+
+pub(super) fn json_file(path: &str, json: &impl Serialize) -> Resource {
+    let text = serde_json::to_string_pretty(json).expect("a manifest has only text for keys");
+    Resource::new(path, text + "\n")
+}
 
 /// A JSON file and its digest, unless it is absent or has another shape.
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Option<(T, String)> {
@@ -25,94 +42,112 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Option<(T, String)>
     Some((serde_json::from_slice(&bytes).ok()?, sha256(&bytes)))
 }
 
-fn read(path: &Path) -> Option<Vec<u8>> {
+/// A regular file's bytes. A link is not followed.
+pub(super) fn read(path: &Path) -> Option<Vec<u8>> {
     let entry = fs::symlink_metadata(path).ok()?;
     (entry.is_file() && entry.len() <= MAX_BYTES).then(|| fs::read(path).ok())?
 }
 
-/// `parts` are the files and folders that are each replaced whole.
-///
-/// They may hold only what is in `earlier` or in `files`. With no `earlier`, each may be any file.
+/// Makes the plan while no other pack works in the folder, carries it out, and gives its parts.
 pub(super) fn write(
     folder: &Path,
-    files: &[Resource],
-    parts: &[&str],
-    earlier: Option<&Digests>,
-) -> Result<(), Error> {
-    let new = files
-        .iter()
-        .map(|file| (file.path(), file.bytes()))
-        .collect();
-    for part in parts {
-        ensure_replaceable(folder, part, &new, earlier)?;
-    }
-    let targets: Vec<_> = parts.iter().map(|part| folder.join(part)).collect();
-    let parents = targets.iter().flat_map(|target| target.ancestors().skip(1));
-    let absent: BTreeSet<&Path> = parents.filter(|parent| !parent.exists()).collect();
-    let outcome =
-        stage_and_replace(folder, files, parts).map_err(cannot("write the pack to", folder));
+    sources: &Sources,
+    plan: impl FnOnce() -> Result<Plan, Error>,
+) -> Result<Vec<PathBuf>, Error> {
+    let absent_above = |path: &Path| {
+        let absent = path.ancestors().skip(1).filter(|above| !above.exists());
+        absent.map(Path::to_owned).collect::<BTreeSet<_>>()
+    };
+    let mut made = absent_above(&folder.join("part"));
+    let write = || {
+        fs::create_dir_all(folder).map_err(cannot(WRITE, folder))?;
+        let _lock = Lock::briefly(&folder.join("."));
+        let plan = plan()?;
+        let targets: Vec<_> = plan.parts.iter().map(|part| folder.join(part)).collect();
+        for target in &targets {
+            made.extend(absent_above(target));
+            sources.ensure_apart(target).map_err(|cause| {
+                let message =
+                    format!("cannot replace {target:?}: {cause}; pack into another folder");
+                error(ErrorKind::Conflict, message)
+            })?;
+        }
+        plan.ensure_replaceable(folder, folder)?;
+        plan.carry_out(folder).map(|()| targets)
+    };
+    let outcome = { write }();
     if outcome.is_err() {
-        for parent in absent.iter().rev() {
-            let _ = fs::remove_dir(parent);
+        for folder in made.iter().rev() {
+            let _ = fs::remove_dir(folder);
         }
     }
     outcome
 }
 
-fn ensure_replaceable(
-    folder: &Path,
-    part: &str,
-    new: &BTreeMap<&str, &[u8]>,
-    earlier: Option<&Digests>,
-) -> Result<(), Error> {
-    let root = folder.join(part);
-    if !exists(&root).map_err(cannot("read", &root))? {
-        return Ok(());
-    }
-    for entry in WalkDir::new(&root)
-        .follow_root_links(false)
-        .sort_by_file_name()
-    {
-        let entry = entry.map_err(|cause| cannot("read", &root)(cause.into()))?;
-        let path = path_in(folder, &entry);
-        let is_known = |earlier: &Digests, bytes: Vec<u8>| {
-            new.get(&*path) == Some(&&*bytes) || earlier.get(&path) == Some(&sha256(&bytes))
-        };
-        let may_go = match earlier {
-            None => !entry.file_type().is_dir(),
-            Some(_) if entry.file_type().is_dir() || is_litter(&path) => true,
-            Some(earlier) => read(entry.path()).is_some_and(|bytes| is_known(earlier, bytes)),
-        };
-        if !may_go {
-            let message = format!(
-                "{:?} is in the way, and is not as a pack wrote it; move it, or pack into another folder",
-                entry.path()
-            );
-            return Err(error(ErrorKind::Conflict, message));
-        }
-    }
-    Ok(())
-}
-
-fn stage_and_replace(folder: &Path, files: &[Resource], parts: &[&str]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    // On the same file system, so that a rename can put each part in place.
-    let scratch = tempfile::Builder::new()
-        .prefix(".include-skill-")
-        .tempdir_in(folder.join("."))?;
-    let (staged, spare) = (scratch.path().join("pack"), scratch.path().join("spare"));
-    for file in files {
-        create(&staged.join(file.path()), file)?;
-    }
-    for (done, part) in parts.iter().enumerate() {
-        if let Err(error) = swap(&staged.join(part), &folder.join(part), &spare) {
-            for part in &parts[..done] {
-                swap(&staged.join(part), &folder.join(part), &spare)?;
+impl Plan {
+    /// Looks at the parts as they are under `root`, and names them as they are in `folder`.
+    fn ensure_replaceable(&self, root: &Path, folder: &Path) -> Result<(), Error> {
+        let new = self.files.iter().map(|file| (file.path(), file.bytes()));
+        let new: BTreeMap<_, _> = new.collect();
+        for part in &self.parts {
+            let start = root.join(part);
+            if !exists(&start).map_err(cannot("read", &start))? {
+                continue;
             }
-            return Err(error);
+            let walk = WalkDir::new(&start).follow_root_links(false);
+            for entry in walk.sort_by_file_name() {
+                let entry = entry.map_err(|cause| cannot("read", &start)(cause.into()))?;
+                let path = path_in(root, entry.path());
+                let earlier = self.earlier.get(&path);
+                // In a folder, a file that merely equals ours may be the one that was packed.
+                let same = new
+                    .get(&*path)
+                    .filter(|_| earlier.is_some() || path == *part);
+                let is_ours =
+                    |bytes: Vec<u8>| same == Some(&&*bytes) || earlier == Some(&sha256(&bytes));
+                let may_go = match entry.file_type().is_dir() {
+                    true => !new.contains_key(part.as_str()),
+                    false => is_litter(&path) || read(entry.path()).is_some_and(is_ours),
+                };
+                if !may_go {
+                    let message = format!(
+                        "{:?} is in the way, and is not as a pack wrote it; move it, or pack into another folder",
+                        folder.join(path)
+                    );
+                    return Err(error(ErrorKind::Conflict, message));
+                }
+            }
         }
+        Ok(())
     }
-    Ok(())
+
+    fn carry_out(&self, folder: &Path) -> Result<(), Error> {
+        // On the same file system, so that a rename can put each part in place.
+        let scratch = tempfile::Builder::new()
+            .prefix(".include-skill-")
+            .tempdir_in(folder.join("."))
+            .map_err(cannot(WRITE, folder))?
+            .keep();
+        let (staged, spare) = (scratch.join("pack"), scratch.join("spare"));
+        let exchange = |part: &String| swap(&staged.join(part), &folder.join(part), &spare);
+        let mut done = 0;
+        let mut put_in_place = || {
+            for file in &self.files {
+                create(&staged.join(file.path()), file)?;
+            }
+            let mut parts = self.parts.iter();
+            parts.try_for_each(|part| exchange(part).map(|()| done += 1))
+        };
+        // Now that no path leads to the old parts, they are compared again.
+        let outcome = (put_in_place().map_err(cannot(WRITE, folder)))
+            .and_then(|()| self.ensure_replaceable(&staged, folder));
+        if outcome.is_err() {
+            let undone = self.parts[..done].iter().try_for_each(exchange);
+            undone.map_err(cannot("put back the earlier files from", &staged))?;
+        }
+        let _ = remove_all(&scratch);
+        outcome
+    }
 }
 
 fn create(path: &Path, file: &Resource) -> io::Result<()> {
@@ -128,21 +163,4 @@ fn create(path: &Path, file: &Resource) -> io::Result<()> {
         .create_new(true)
         .open(path)?
         .write_all(file.bytes())
-}
-
-/// Exchanges two paths, either of which may be absent. A second call undoes the first.
-fn swap(staged: &Path, target: &Path, spare: &Path) -> io::Result<()> {
-    match (exists(staged)?, exists(target)?) {
-        (false, false) => Ok(()),
-        (false, true) => fs::rename(target, staged),
-        (true, false) => {
-            target.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::rename(staged, target)
-        }
-        (true, true) => exchange(staged, target).or_else(|_| {
-            fs::rename(target, spare)?;
-            fs::rename(staged, target).inspect_err(|_| _ = fs::rename(spare, target))?;
-            fs::rename(spare, staged)
-        }),
-    }
 }

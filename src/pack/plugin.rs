@@ -1,23 +1,14 @@
 //! A plugin folder, with the manifests of Agent Plugins 1.0.0 and of Claude Code.
 
-use std::path::Path;
-
 use include_skill_format::error::error;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::output::{self, Digests};
-use super::{Packed, json_file};
-use crate::digest::sha256;
+use super::Packed;
+use super::output::json_file;
+use super::plugin_folder::{CLAUDE_MANIFEST, MANIFEST, SKILLS, with_record};
 use crate::{Error, ErrorKind, Resource};
 
 const SCHEMA: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
-const MANIFEST: &str = "plugin.json";
-const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
-const RECORD: &str = ".include-skill-pack.json";
-const RECORD_VERSION: u64 = 1;
-
-/// What a pack replaces in the plugin's folder.
-pub(super) const PARTS: [&str; 4] = ["skills", CLAUDE_MANIFEST, MANIFEST, RECORD];
 
 /// What a plugin's manifests say of it.
 ///
@@ -71,14 +62,6 @@ struct Author {
     name: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     email: String,
-}
-
-/// What a pack wrote, so that the next one can tell its files from those that people added.
-#[derive(Serialize, Deserialize)]
-struct Record {
-    version: u64,
-    #[serde(default)]
-    files: Digests,
 }
 
 impl Plugin {
@@ -167,19 +150,11 @@ impl Plugin {
         ];
         for Packed { skill, files: own } in skills {
             files.extend(own.iter().map(|file| {
-                let path = format!("skills/{}/{}", skill.name(), file.path());
+                let path = format!("{SKILLS}/{}/{}", skill.name(), file.path());
                 Resource::new(path, file.bytes()).executable(file.is_executable())
             }));
         }
-        let digests = files
-            .iter()
-            .map(|file| (file.path().to_owned(), sha256(file.bytes())));
-        let record = Record {
-            version: RECORD_VERSION,
-            files: digests.collect(),
-        };
-        files.push(json_file(RECORD, &record));
-        Ok(files)
+        Ok(with_record(files))
     }
 
     fn check_name(&self) -> Result<(), Error> {
@@ -193,29 +168,5 @@ impl Plugin {
             "{name:?} cannot be a plugin's name, which is 1 to 64 of `a` to `z`, digits, and single inner hyphens or dots"
         );
         Err(error(ErrorKind::InvalidOption, message))
-    }
-}
-
-/// The files of an earlier pack in this folder, by its record.
-pub(super) fn earlier(folder: &Path) -> Result<Digests, Error> {
-    let path = folder.join(RECORD);
-    match output::read_json::<Record>(&path) {
-        None => Ok(Digests::new()),
-        Some((
-            Record {
-                version: RECORD_VERSION,
-                mut files,
-            },
-            digest,
-        )) => {
-            files.insert(RECORD.to_owned(), digest);
-            Ok(files)
-        }
-        Some((Record { version, .. }, _)) => {
-            let message = format!(
-                "{path:?} is a record of version {version}, and this program reads up to {RECORD_VERSION}; update it"
-            );
-            Err(error(ErrorKind::InvalidRecord, message))
-        }
     }
 }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::output::{self, Digests};
-use super::{Packed, archive, json_file};
+use super::output::{self, Digests, Plan, json_file};
+use super::{Packed, archive};
 use crate::digest::sha256;
 use crate::{Error, Resource};
 
-pub(super) const FOLDER: &str = ".well-known/agent-skills";
+const FOLDER: &str = ".well-known/agent-skills";
 const INDEX: &str = ".well-known/agent-skills/index.json";
 const SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 
@@ -60,8 +60,16 @@ pub(super) fn lay_out(skills: &[Packed<'_>]) -> Result<Vec<Resource>, Error> {
     Ok(files)
 }
 
+pub(super) fn plan(folder: &Path, files: &[Resource]) -> Plan {
+    Plan {
+        files: files.to_vec(),
+        parts: vec![FOLDER.to_owned()],
+        earlier: earlier(folder),
+    }
+}
+
 /// The files of an earlier pack in this folder, by its index.
-pub(super) fn earlier(folder: &Path) -> Digests {
+fn earlier(folder: &Path) -> Digests {
     let Some((index, digest)) = output::read_json::<Index>(&folder.join(INDEX)) else {
         return Digests::new();
     };

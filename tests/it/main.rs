@@ -22,6 +22,7 @@ mod scratch;
 mod sets;
 mod stamping;
 mod stored_copies;
+mod stubs;
 mod targets;
 mod templating;
 mod ui;

@@ -86,3 +86,22 @@ fn an_outdated_copy_is_mentioned_at_the_start_even_in_a_subfolder() {
     notes(&["skills", "install", "--agent", "claude", "--project-root"]);
     assert_eq!(notes(&["count", "tea"]), "");
 }
+
+#[test]
+fn a_stub_leads_to_the_skill_and_that_to_its_files() {
+    let project = tempfile::tempdir().unwrap();
+    // Runs the first command in backticks.
+    let follow = |text: &str| {
+        let mut words = text.split('`').nth(1).unwrap().split(' ');
+        assert_eq!(words.next(), Some("example-installer"));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_example-installer"));
+        let output = command.args(words).current_dir(&project).output().unwrap();
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    };
+    follow("`example-installer skills install --stub`");
+    let stub = project.path().join(".agents/skills/count-words/SKILL.md");
+    let [skill, files] = follow(&fs::read_to_string(stub).unwrap());
+    assert_eq!(skill, include_str!("../skills/count-words/SKILL.md"));
+    let [rules, _] = follow(&files.replace("FILE", files.split_whitespace().last().unwrap()));
+    assert_eq!(rules, include_str!("../skills/count-words/words.md"));
+}

@@ -1,7 +1,6 @@
 //! `check --fix`: the corrections that have only one reading.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -10,9 +9,47 @@ use include_skill::Report;
 use include_skill_format::diagnostic::{Detail, parts};
 use include_skill_format::text::credentials::without_credentials;
 use include_skill_format::text::printable;
-use similar::TextDiff;
+use include_skill_disk::Snapshot;
 
+use super::diff::{self, Replaced};
 use crate::terminal;
+
+const ROUNDS: usize = 32;
+/// More than a skill may hold.
+const MAX_BYTES: u64 = 1 << 30;
+
+/// Applies the fixes until none is left. Gives the last reports, and whether a file was refused.
+pub(super) fn apply(
+    check: impl Fn() -> anyhow::Result<Vec<Report>>,
+) -> anyhow::Result<(Vec<Report>, bool)> {
+    let (mut reports, mut refused) = (check()?, BTreeSet::new());
+    // One fix can uncover the next, as when `Hooks` becomes `hooks`.
+    for _ in 0..ROUNDS {
+        // The offsets of a fix hold for a text only if the file had it both before and after the check.
+        let paths = Fixes::of(&reports).0.into_keys();
+        let mut before: BTreeMap<_, _> = (paths.filter(|path| !refused.contains(path)))
+            .map(|path| (path.clone(), Snapshot::take(path, MAX_BYTES)))
+            .collect();
+        if before.is_empty() {
+            break;
+        }
+        for (path, file) in Fixes::of(&check()?).0 {
+            let Some(seen) = before.remove(&path) else {
+                continue;
+            };
+            let count = terminal::count(file.count(), "fault");
+            match seen.and_then(|seen| file.apply(&path, &seen)) {
+                Ok(()) => terminal::note(&format!("fixed {count} in {}", file.shown.display())),
+                Err(error) => {
+                    terminal::fail(&anyhow::Error::new(error).context(file.failure()));
+                    refused.insert(path);
+                }
+            }
+        }
+        reports = check()?;
+    }
+    Ok((reports, !refused.is_empty()))
+}
 
 /// By the real path, so that a file which is reached in two ways is fixed once.
 #[derive(Default)]
@@ -70,22 +107,13 @@ impl Fixes {
                 diff += "old mode 100644\nnew mode 100755\n";
             }
             if !file.edits.is_empty() {
-                let (old, new) = file.texts(path).with_context(|| file.failure())?;
-                let (old, new) = (without_credentials(&old), without_credentials(&new));
-                let lines = TextDiff::from_lines(&*old, &*new);
-                let (from, to) = (format!("a/{name}"), format!("b/{name}"));
-                diff += &lines.unified_diff().header(&from, &to).to_string();
+                let seen = Snapshot::take(path, MAX_BYTES).with_context(|| file.failure())?;
+                let (old, new, edits) = file.texts(&seen).with_context(|| file.failure())?;
+                let (old, new) = (without_credentials(old), without_credentials(&new));
+                diff += &format!("--- a/{name}\n+++ b/{name}\n");
+                diff += &diff::hunks(&old, &new, &edits);
             }
             terminal::print_with_line_ends(diff.strip_suffix('\n').unwrap_or(&diff))?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn apply(&self) -> anyhow::Result<()> {
-        for (path, file) in &self.0 {
-            file.apply(path).with_context(|| file.failure())?;
-            let count = terminal::count(file.count(), "fault");
-            terminal::note(&format!("fixed {count} in {}", file.shown.display()));
         }
         Ok(())
     }
@@ -100,32 +128,29 @@ impl File {
         format!("cannot fix `{}`", self.shown.display())
     }
 
-    /// The text before and after.
-    fn texts(&self, path: &Path) -> io::Result<(String, String)> {
-        let old = fs::read_to_string(path)?;
-        let (mut new, mut done) = (String::new(), 0);
+    /// The text before and after, and where they differ.
+    fn texts<'a>(&self, seen: &'a Snapshot) -> io::Result<(&'a str, String, Vec<Replaced>)> {
+        let changed =
+            || io::Error::other("it changed while it was checked, so it is left as it is");
+        let old = str::from_utf8(seen.bytes().ok_or_else(changed)?).map_err(io::Error::other)?;
+        let (mut new, mut edits, mut done) = (String::new(), Vec::new(), 0);
         for (start, end, text) in &self.edits {
-            if old.get(*start..*end).is_none() {
-                return Err(io::Error::other("it changed while it was checked"));
-            }
+            old.get(*start..*end).ok_or_else(changed)?;
             // Of two edits that overlap, the first stands.
             if let Some(between) = old.get(done..*start) {
                 new.extend([between, text]);
+                edits.push((*start..*end, new.len() - text.len()..new.len()));
                 done = *end;
             }
         }
         new += &old[done..];
-        Ok((old, new))
+        Ok((old, new, edits))
     }
 
-    fn apply(&self, path: &Path) -> io::Result<()> {
+    #[cfg_attr(not(unix), expect(unused_variables))]
+    fn apply(&self, path: &Path, seen: &Snapshot) -> io::Result<()> {
         if !self.edits.is_empty() {
-            // A full disk or a kill leaves the old file, and never half of the new one.
-            let mut new = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-            new.write_all(self.texts(path)?.1.as_bytes())?;
-            new.as_file()
-                .set_permissions(fs::metadata(path)?.permissions())?;
-            new.persist(path)?;
+            seen.replace(self.texts(seen)?.1.as_bytes())?;
         }
         #[cfg(unix)]
         if self.needs_mode {

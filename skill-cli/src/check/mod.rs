@@ -1,5 +1,6 @@
 //! `include-skill check`.
 
+mod diff;
 mod fix;
 mod formats;
 
@@ -13,8 +14,6 @@ use include_skill_core::inner;
 use crate::options::{LoaderOptions, target_parser};
 use crate::publishing::Publishing;
 use crate::{Outcome, terminal};
-
-const FIX_ROUNDS: usize = 32;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -75,20 +74,13 @@ pub(crate) fn run(mut args: Args) -> Outcome {
         inner::request(&mut loader).settings = Some(settings.into());
     }
 
-    let mut reports = check(&loader, &args)?;
-    let mut fixes = fix::Fixes::of(&reports);
+    let (reports, was_refused) = match args.fix && !args.dry_run {
+        true => fix::apply(|| check(&loader, &args))?,
+        false => (check(&loader, &args)?, false),
+    };
+    let fixes = fix::Fixes::of(&reports);
     if args.dry_run {
         fixes.show()?;
-    } else if args.fix {
-        // One fix can uncover the next, as when `Hooks` becomes `hooks`.
-        for _ in 0..FIX_ROUNDS {
-            if fixes.count() == 0 {
-                break;
-            }
-            fixes.apply()?;
-            reports = check(&loader, &args)?;
-            fixes = fix::Fixes::of(&reports);
-        }
     }
 
     let diagnostics = || reports.iter().flat_map(Report::diagnostics);
@@ -123,7 +115,7 @@ pub(crate) fn run(mut args: Args) -> Outcome {
         }
         Format::Sarif => terminal::print_json(&formats::sarif(&reports))?,
     }
-    Ok(ExitCode::from(u8::from(errors > 0)))
+    Ok(ExitCode::from(u8::from(errors > 0 || was_refused)))
 }
 
 fn check(loader: &Loader, args: &Args) -> anyhow::Result<Vec<Report>> {

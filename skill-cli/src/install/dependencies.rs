@@ -7,6 +7,7 @@ use anyhow::Context;
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use include_skill::__private::resolved;
 use include_skill_compiler::Settings;
+use include_skill::Loader;
 
 use super::symposium::{Manifest, Place};
 use crate::terminal;
@@ -21,15 +22,20 @@ pub(super) struct Dependency {
     pub(super) folders: Vec<PathBuf>,
 }
 
-/// The direct dependencies of the project, and the crates that they leave their skills to.
-pub(super) fn list(manifest: Option<&Path>) -> anyhow::Result<Vec<Dependency>> {
+/// The direct dependencies that `words` name, or all if they name none, and the crates that those
+/// leave their skills to. A word that is a path of skills instead goes to `paths`.
+pub(super) fn list(
+    manifest: Option<&Path>,
+    words: &[String],
+    paths: &mut Vec<PathBuf>,
+) -> anyhow::Result<Vec<Dependency>> {
     let mut command = MetadataCommand::new();
     if let Some(manifest) = manifest {
         command.manifest_path(manifest);
     }
     let metadata = command.exec().context("cannot list the dependencies")?;
     let direct = direct(&metadata);
-    let mut pending = direct.clone();
+    let mut pending = choose(&direct, words, paths)?;
     let (mut seen, mut found) = (BTreeSet::new(), Vec::new());
     while let Some(package) = pending.pop() {
         // Our own crate ships no skills, but a git or path dependency on it has our examples beside it.
@@ -58,6 +64,47 @@ pub(super) fn list(manifest: Option<&Path>) -> anyhow::Result<Vec<Dependency>> {
         .into_iter()
         .map(|(_, dependency)| dependency)
         .collect())
+}
+
+fn choose<'a>(
+    direct: &[&'a Package],
+    words: &[String],
+    paths: &mut Vec<PathBuf>,
+) -> anyhow::Result<Vec<&'a Package>> {
+    let mut chosen = Vec::new();
+    for word in words {
+        let (path, count) = (Path::new(word), chosen.len());
+        chosen.extend(direct.iter().filter(|package| is_named(package, word)));
+        if chosen.len() > count {
+            continue;
+        }
+        // `install --from-deps skills` means every dependency and that folder. A slip in a crate's
+        // name must not come to mean the same.
+        let is_bare = path.file_name() == Some(path.as_ref());
+        let has_skills = || {
+            Loader::lenient()
+                .check_all(path)
+                .iter()
+                .any(|it| it.name().is_some())
+        };
+        if path.exists() && (!is_bare || (!path.join("Cargo.toml").exists() && has_skills())) {
+            paths.push(path.to_owned());
+            continue;
+        }
+        let names: BTreeSet<_> = direct.iter().map(|package| package.name.as_str()).collect();
+        let choice = match Vec::from_iter(names).join(", ") {
+            names if names.is_empty() => "the project has none".to_owned(),
+            names => format!("choose from {names}"),
+        };
+        return Err(terminal::usage(format!(
+            "no direct dependency is named {word:?}; {choice}"
+        )));
+    }
+    Ok(if chosen.is_empty() {
+        direct.to_vec()
+    } else {
+        chosen
+    })
 }
 
 /// Also gives the names of the crates that hold skills for this one.

@@ -5,18 +5,18 @@ mod sources;
 mod symposium;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use include_skill::__private::command::{self, Destination, Format};
 use include_skill::install::{Installer, Status};
 use include_skill::{Loader, Report, Skill, include_skill};
 use include_skill_format::text::printable;
 
 use self::sources::Source;
-use crate::options::LoaderOptions;
+use crate::options::{LoaderOptions, sources_of};
 use crate::{Outcome, terminal};
 
 static ASSIST: Skill = include_skill!("../../skills/skills-assist", deny(strict));
@@ -72,9 +72,9 @@ struct Offer {
 
 #[derive(clap::Args)]
 struct Shared {
-    /// Take the skills of each direct dependency
-    #[arg(long)]
-    from_deps: bool,
+    /// Take the skills of these direct dependencies, or of all if none is named
+    #[arg(long, value_name = "CRATE", num_args = 0.., value_delimiter = ',')]
+    from_deps: Option<Vec<String>>,
     /// The project whose dependencies are meant
     #[arg(long, value_name = "FILE", requires = "from_deps")]
     manifest_path: Option<PathBuf>,
@@ -88,16 +88,24 @@ impl Shared {
         Ok(installers.map(|installer| installer.force(force)).collect())
     }
 
-    fn dependencies(&self, loader: &Loader) -> anyhow::Result<Vec<Source>> {
-        if !self.from_deps {
+    /// Adds to `paths` the words after `--from-deps` that are paths, and not crates.
+    fn dependencies(
+        &self,
+        loader: &Loader,
+        paths: &mut Vec<PathBuf>,
+    ) -> anyhow::Result<Vec<Source>> {
+        let Some(words) = &self.from_deps else {
             return Ok(Vec::new());
-        }
-        let dependencies = dependencies::list(self.manifest_path.as_deref())?.into_iter();
-        let sources: Vec<_> = dependencies
+        };
+        let dependencies = dependencies::list(self.manifest_path.as_deref(), words, paths)?;
+        let sources: Vec<_> = (dependencies.into_iter())
             .map(|found| Source::of_dependency(loader, found))
             .collect();
         if sources.iter().all(|source| source.reports.is_empty()) {
-            terminal::note("no direct dependency has skills");
+            terminal::note(match words.is_empty() {
+                true => "no direct dependency has skills",
+                false => "no dependency that was named has skills",
+            });
         }
         Ok(sources)
     }
@@ -124,7 +132,7 @@ pub(crate) fn status(args: StatusArgs) -> Outcome {
 }
 
 impl Offer {
-    fn run(self, action: Action) -> Outcome {
+    fn run(mut self, action: Action) -> Outcome {
         let force = matches!(action, Action::Install { force: true, .. });
         let prune = matches!(action, Action::Install { prune: true, .. });
         let installers = self.shared.installers(force)?;
@@ -133,7 +141,7 @@ impl Offer {
             .options
             .apply(Loader::new().allow("refused")?.allow("portability")?)?;
         let mut output = Output::default();
-        if self.paths.is_empty() && !self.shared.from_deps {
+        if self.paths.is_empty() && self.shared.from_deps.is_none() {
             for installer in installers {
                 let line = action.on(&installer.source(OWN_SOURCE), &ASSIST, &mut output);
                 output.line(line)?;
@@ -142,9 +150,12 @@ impl Offer {
         }
         // The user cannot mend a dependency's skill, but should not be handed text that they cannot see.
         let lenient = self.options.apply(Loader::lenient().deny("hidden_text")?)?;
+        let dependencies = self.shared.dependencies(&lenient, &mut self.paths)?;
+        let strict = sources::without_copies(strict, &self.paths, &installers)?;
         let mut sources = vec![Source::with_siblings(&strict, &self.paths)];
         sources[0].pass_over_copies(&installers);
-        sources.extend(self.shared.dependencies(&lenient)?);
+        sources.extend(dependencies);
+        let installers = keep_apart(installers, sources.iter().flat_map(|it| &it.reports));
         let mut first_of_name = BTreeMap::new();
         for source in &sources {
             for report in &source.reports {
@@ -156,10 +167,7 @@ impl Offer {
                     }
                 };
                 for installer in &installers {
-                    let line = ensure_apart(report.path(), &installer.folder().join(skill.name()))
-                        .and_then(|()| {
-                            action.on(&source.installer(installer, report), &skill, &mut output)
-                        });
+                    let line = action.on(&source.installer(installer, report), &skill, &mut output);
                     match action {
                         Action::Status(Format::Json) => output.line(line)?,
                         _ => output.line(line.map(|line| source.sign(line)))?,
@@ -215,15 +223,13 @@ fn load<'a>(
     Ok(skill)
 }
 
-/// Replacing the original with its own copy would lose the files that a skill leaves out.
-fn ensure_apart(original: &Path, copy: &Path) -> anyhow::Result<()> {
-    let real = |path: &Path| fs::canonicalize(path).ok();
-    match (real(sources::folder_of(original)), real(copy)) {
-        (Some(original), Some(real)) if original.starts_with(&real) && !copy.is_symlink() => {
-            bail!("{copy:?} holds the skill that was to be installed there")
-        }
-        _ => Ok(()),
-    }
+fn keep_apart<'a>(
+    installers: Vec<Installer>,
+    reports: impl IntoIterator<Item = &'a Report>,
+) -> Vec<Installer> {
+    let sources = Arc::new(sources_of(reports));
+    let apart = |installer| command::apart_from(installer, &sources);
+    installers.into_iter().map(apart).collect()
 }
 
 pub(crate) fn uninstall(args: UninstallArgs) -> Outcome {
@@ -237,7 +243,7 @@ pub(crate) fn uninstall(args: UninstallArgs) -> Outcome {
         Loader::lenient().package_settings(),
     );
     let mut output = Output::default();
-    if names.is_empty() && !shared.from_deps {
+    if names.is_empty() && shared.from_deps.is_none() {
         for installer in installers {
             let line = command::uninstall(&installer.source(OWN_SOURCE), ASSIST.name());
             output.line(line.map_err(Into::into))?;
@@ -245,13 +251,17 @@ pub(crate) fn uninstall(args: UninstallArgs) -> Outcome {
         return Ok(output.code());
     }
     // Only an installed skill can be meant by a bare word that is also a file here.
-    let (paths, names): (Vec<_>, Vec<_>) = names.into_iter().partition(|word| {
+    let (mut paths, mut names): (Vec<_>, Vec<_>) = names.into_iter().partition(|word| {
         let is_installed = |installer: &Installer| installer.folder().join(word).exists();
         let is_bare = word.file_name() == Some(word.as_ref());
         word.exists() && !(is_bare && installers.iter().any(is_installed))
     });
+    let dependencies = shared.dependencies(&loader, &mut paths)?;
     let mut sources = vec![Source::of_paths(&loader, &paths)];
-    sources.extend(shared.dependencies(&loader)?);
+    sources[0].pass_over_copies(&installers);
+    names.extend(sources[0].take_copies(&installers));
+    sources.extend(dependencies);
+    let installers = keep_apart(installers, sources.iter().flat_map(|it| &it.reports));
     for installer in &installers {
         for name in &names {
             let line = command::uninstall(installer, &name.to_string_lossy());

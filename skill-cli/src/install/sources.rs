@@ -1,7 +1,7 @@
 //! The skills that a run of `install`, `status` or `uninstall` is about, by where they come from.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use include_skill::__private::{command, resolved};
 use include_skill::install::Installer;
@@ -75,6 +75,25 @@ impl Source {
         }
     }
 
+    /// Takes out the recorded copies that were named by their own paths, and gives their names.
+    pub(super) fn take_copies(&mut self, installers: &[Installer]) -> Vec<PathBuf> {
+        let is_copy = |report: &mut Report| {
+            let folder = path::absolute(folder_of(report.path())).unwrap_or_default();
+            installers.iter().map(Installer::folder).any(|skills| {
+                // One that a link leads to was named as a source.
+                folder.parent() == path::absolute(skills).ok().as_deref()
+                    && command::is_copy(&resolved(skills), &folder)
+            })
+        };
+        let copies = self.reports.extract_if(.., is_copy);
+        let name = |report: Report| {
+            resolved(folder_of(report.path()))
+                .file_name()
+                .map(PathBuf::from)
+        };
+        copies.filter_map(name).collect()
+    }
+
     fn bring_siblings(
         &mut self,
         loader: &Loader,
@@ -133,13 +152,34 @@ impl Source {
             Some(name) => installer.clone().source(name),
             None => installer.clone(),
         };
-        let lines = command::sweep(&installer, &self.paths, |name| names.contains(name), prune)?;
+        let read: Vec<_> = (self.reports.iter().map(|report| folder_of(report.path()))).collect();
+        let is_offered = |name: &str| names.contains(name);
+        let lines = command::sweep(&installer, &self.paths, &read, is_offered, prune)?;
         Ok(lines.into_iter().map(|line| self.sign(line)).collect())
     }
 
     fn name(&self) -> Option<&str> {
         self.package.as_ref().map(|(name, _)| name.as_str())
     }
+}
+
+/// `loader`, and it leaves out the copies that a skill at a project's root has installed into itself.
+pub(super) fn without_copies(
+    mut loader: Loader,
+    paths: &[PathBuf],
+    installers: &[Installer],
+) -> anyhow::Result<Loader> {
+    let skills = paths.iter().map(|path| resolved(folder_of(path)));
+    for skill in skills.filter(|folder| folder.join("SKILL.md").is_file()) {
+        for folder in installers.iter().map(|it| resolved(it.folder())) {
+            let inside = folder.strip_prefix(&skill).unwrap_or(Path::new(""));
+            let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
+            if !names.is_empty() && command::has_copies(&folder) {
+                loader = loader.exclude(&names.join("/"))?.allow("unused_glob")?;
+            }
+        }
+    }
+    Ok(loader)
 }
 
 /// The folders of the skills that this one links to.

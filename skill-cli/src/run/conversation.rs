@@ -23,7 +23,7 @@ pub(super) struct Conversation {
     no_stream: bool,
     /// Go on with the session in this file, if there is one, and save it there
     #[arg(long, value_name = "FILE", help_heading = CONVERSATION)]
-    session: Option<PathBuf>,
+    pub(super) session: Option<PathBuf>,
     /// First drop all but the latest N turns of the session
     #[arg(long, value_name = "N", requires = "session", help_heading = CONVERSATION)]
     keep_turns: Option<usize>,

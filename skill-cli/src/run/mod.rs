@@ -53,7 +53,7 @@ pub(crate) struct AskArgs {
 }
 
 pub(crate) fn run(args: RunArgs) -> Outcome {
-    let progress = Progress::open(args.setup.events.as_deref())?;
+    let progress = open_progress(&args.setup, &args.conversation)?;
     let path = Path::new(&args.skill);
     let is_bare = path.file_name() == Some(path.as_os_str());
     // A known name beats a folder of that name, which anyone may have put here and would be trusted.
@@ -101,7 +101,7 @@ fn argument_text(values: &[String]) -> String {
 }
 
 pub(crate) fn ask(args: AskArgs) -> Outcome {
-    let progress = Progress::open(args.setup.events.as_deref())?;
+    let progress = open_progress(&args.setup, &args.conversation)?;
     let runtime = args
         .setup
         .runtime(None, &Surroundings::default(), &progress)?;
@@ -112,6 +112,12 @@ pub(crate) fn ask(args: AskArgs) -> Outcome {
         &progress,
         |session| session.prompt(args.prompt),
     )
+}
+
+fn open_progress(setup: &Setup, conversation: &Conversation) -> anyhow::Result<Progress> {
+    let events = setup.events.as_deref();
+    session_file::ensure_two(conversation.session.as_deref(), events)?;
+    Progress::open(events)
 }
 
 fn execute(

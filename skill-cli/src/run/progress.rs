@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use include_skill_runtime::{Event, EventKind, Route};
 
 use super::flags;
+use super::session_file::create_events;
 use crate::terminal;
 
 /// The most characters shown of a tool's arguments or error.
@@ -23,8 +24,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn open(events: Option<&Path>) -> anyhow::Result<Self> {
-        let create = |path| File::create(path).with_context(|| format!("cannot write {path:?}"));
-        let file = events.map(create).transpose()?.map(Arc::new);
+        let file = events.map(create_events).transpose()?.map(Arc::new);
         Ok(Self {
             file,
             failure: Arc::default(),

@@ -1,67 +1,64 @@
-//! The file of `--session`.
+//! The files of `--session` and `--events`.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use include_skill::__private::resolved;
+use include_skill_disk::{Snapshot, is_changed};
 use include_skill_runtime::Session;
-use tempfile::NamedTempFile;
+use serde_json::{Deserializer, Value};
 
 use super::failure;
 use crate::terminal;
 
 pub(super) struct SessionFile {
     path: PathBuf,
-    /// What it held when the run began, if it was there.
-    json: Option<String>,
+    /// What it held when the run began.
+    seen: Snapshot,
 }
 
 impl SessionFile {
     pub(super) fn read(path: &Path) -> anyhow::Result<Self> {
-        let json = contents(path).with_context(|| format!("cannot resume {path:?}"))?;
-        // A link stays one: its target is what gets replaced.
-        let is_link = path.is_symlink() && json.is_some();
-        let path = if is_link {
-            path.canonicalize()?
-        } else {
-            path.to_owned()
+        let read = || {
+            // One more for the line break at the end.
+            let seen = Snapshot::take(path, Session::MAX_SAVED_BYTES as u64 + 1)?;
+            seen.bytes().map(str::from_utf8).transpose()?;
+            anyhow::Ok(seen.private())
         };
-        Ok(Self { path, json })
+        Ok(Self {
+            path: path.to_owned(),
+            seen: read().with_context(|| format!("cannot resume {path:?}"))?,
+        })
     }
 
     pub(super) fn saved(&self) -> Option<(&Path, &str)> {
-        Some((&self.path, self.json.as_deref()?))
+        let json = str::from_utf8(self.seen.bytes()?).ok()?;
+        Some((&self.path, json.trim_end()))
     }
 
     /// Fails now, before any model is paid, if the file could not be written in the end.
     pub(super) fn check_writable(&self) -> anyhow::Result<()> {
-        self.draft().map(drop).with_context(|| self.unwritable())
-    }
-
-    /// A new file in the same folder, which only its owner can read.
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        let folder = self.path.parent().unwrap_or(Path::new("."));
-        tempfile::Builder::new()
-            .prefix("session-")
-            .suffix(".json")
-            .tempfile_in(folder)
+        self.seen
+            .check_writable()
+            .with_context(|| self.unwritable())
     }
 
     fn write(&self, session: &Session) -> anyhow::Result<()> {
-        if self.json.is_none() && session.transcript().is_empty() {
+        if self.seen.bytes().is_none() && session.transcript().is_empty() {
             return Ok(());
         }
-        let json = session.save().map_err(failure)?;
-        let mut draft = self.draft()?;
-        writeln!(draft, "{json}")?;
-        draft.as_file().sync_all()?;
-        if !contents(&self.path).is_ok_and(|now| now == self.json) {
-            let (_, kept) = draft.keep()?;
-            bail!("something else wrote it during this run, so this run's session is in {kept:?}");
-        }
-        draft.persist(&self.path).map_err(|failure| failure.error)?;
-        Ok(())
+        let json = session.save().map_err(failure)? + "\n";
+        let Err(error) = self.seen.replace(json.as_bytes()) else {
+            return Ok(());
+        };
+        let kept = self.seen.write_beside(json.as_bytes())?;
+        let why = match is_changed(&error) {
+            true => "something else wrote it during this run".to_owned(),
+            false => error.to_string(),
+        };
+        bail!("{why}, so this run's session is in {kept:?}")
     }
 
     fn unwritable(&self) -> String {
@@ -69,21 +66,35 @@ impl SessionFile {
     }
 }
 
-fn contents(path: &Path) -> anyhow::Result<Option<String>> {
-    let metadata = match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        metadata => metadata?,
+/// Fails if both flags name one file, which need not exist yet.
+pub(super) fn ensure_two(session: Option<&Path>, events: Option<&Path>) -> anyhow::Result<()> {
+    match session.zip(events) {
+        Some((session, events)) if resolved(session) == resolved(events) => Err(terminal::usage(
+            format!("`--session` and `--events` both name {events:?}; give each a file of its own"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Opens the file of `--events`. It is emptied only if it holds the events of an earlier run.
+///
+/// It is written in place, so that it can be followed, and so that it can be a pipe or a device.
+pub(super) fn create_events(path: &Path) -> anyhow::Result<File> {
+    let create = || {
+        let holds_text = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
+        ensure!(
+            !holds_text || starts_with_event(path)?,
+            "it holds something other than events; name another file, or delete it"
+        );
+        Ok(File::create(path)?)
     };
-    ensure!(metadata.is_file(), "it is not a file");
-    // One more for the line break at the end.
-    let limit = Session::MAX_SAVED_BYTES as u64 + 1;
-    ensure!(
-        metadata.len() <= limit,
-        "it is larger than the limit of {} MiB",
-        limit >> 20
-    );
-    let json = io::read_to_string(File::open(path)?.take(limit))?;
-    Ok(Some(json.trim_end().to_owned()))
+    create().with_context(|| format!("cannot write {path:?}"))
+}
+
+fn starts_with_event(path: &Path) -> io::Result<bool> {
+    let start = BufReader::new(File::open(path)?.take(16 << 20));
+    let first = Deserializer::from_reader(start).into_iter::<Value>().next();
+    Ok(matches!(first, Some(Ok(first)) if first["event"].is_string() && first["time_ms"].is_u64()))
 }
 
 /// Writes a session to its file however the run ends, a signal included.

@@ -49,6 +49,11 @@ impl Project {
         command
     }
 
+    /// Runs a command line whose words hold no space.
+    pub(crate) fn line(&self, line: &str) -> Ran {
+        self.run(&line.split(' ').collect::<Vec<_>>())
+    }
+
     pub(crate) fn run(&self, arguments: &[&str]) -> Ran {
         let output = self.command(arguments).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -182,11 +182,15 @@ fn versions() -> (Project, [Skill; 2]) {
 fn a_killed_install_leaves_a_whole_skill_and_the_next_one_finishes() {
     let (project, skills) = versions();
     let scratch = project.path().join("out/.include-skill/.scratch");
+    let rename = |from, to| fs::rename(project.path().join(from), project.path().join(to)).unwrap();
     let mut interrupted = 0;
     // Killed at the first file, among the files, and as the swap begins.
     for mark in ["new", "new/150.txt", "new/SKILL.md"].repeat(4) {
-        project.output(&["install", "old", "--to", "out"]);
-        let mut command = project.command(&["install", "new", "--to", "out"]);
+        rename("old", "live");
+        project.output(&["install", "live", "--to", "out"]);
+        rename("live", "old");
+        rename("new", "live");
+        let mut command = project.command(&["install", "live", "--to", "out"]);
         let mut child = command.stdout(Stdio::null()).spawn().unwrap();
         while !scratch.join(mark).exists() && child.try_wait().unwrap().is_none() {}
         child.kill().unwrap();
@@ -199,7 +203,8 @@ fn a_killed_install_leaves_a_whole_skill_and_the_next_one_finishes() {
                 .output(&["check", "out"])
                 .starts_with("checked 1 skill:")
         );
-        project.output(&["install", "new", "--to", "out"]);
+        project.output(&["install", "live", "--to", "out"]);
+        rename("live", "new");
         assert_eq!(project.load("out/tea"), skills[1]);
         assert!(!scratch.exists());
     }
@@ -210,7 +215,7 @@ fn a_killed_install_leaves_a_whole_skill_and_the_next_one_finishes() {
 fn installs_at_once_all_succeed_and_leave_one_whole() {
     let (project, skills) = versions();
     let start = |version| {
-        let mut command = project.command(&["install", version, "--to", "out"]);
+        let mut command = project.command(&["install", version, "--to", "out", "--force"]);
         command.stdout(Stdio::null()).spawn().unwrap()
     };
     for mut child in ["old", "new", "old", "new", "old", "new"].map(start) {

@@ -7,6 +7,7 @@ mod command;
 mod conversation;
 #[cfg(feature = "run")]
 mod eval;
+mod files;
 mod installing;
 #[cfg(feature = "run")]
 mod own_skills;

@@ -12,11 +12,11 @@ use crate::installing::{drinks, manifest, skill};
 use crate::run::{Server, says};
 
 impl Project {
-    fn has(&self, path: &str) -> bool {
+    pub(crate) fn has(&self, path: &str) -> bool {
         self.path().join(path).exists()
     }
 
-    fn without(self, folder: &str) -> Self {
+    pub(crate) fn without(self, folder: &str) -> Self {
         fs::remove_dir_all(self.path().join(folder)).unwrap();
         self
     }
@@ -452,5 +452,31 @@ fn folders_that_are_read_only_or_anothers_block_no_later_run() {
         fs::write(litter.join("grind.pyc"), "").unwrap();
         assert!(run(&["uninstall", "coffee"]).contains("cannot be deleted"));
         assert_eq!(run(&["install", "skills"]), "");
+    }
+}
+
+#[test]
+fn only_the_crates_that_are_named_are_installed() {
+    let uses = "[dependencies]\nkettle.path = \"kettle\"\ntea-pot.path = \"pot\"\n[workspace]";
+    let project = with_kettle("")
+        .file("Cargo.toml", &manifest("app", uses))
+        .file("pot/Cargo.toml", &manifest("tea-pot", ""))
+        .file("pot/src/lib.rs", "")
+        .file("pot/skills/pour/SKILL.md", &skill("pour", "Tilt."));
+    // `lid` is a folder here, and a crate that only `kettle` uses.
+    for word in ["lid", "ketle", "src"] {
+        let ran = project.line(&format!("install --from-deps {word}"));
+        assert!(ran.code == 2 && ran.stderr.contains("choose from kettle, tea-pot"));
+        assert!(!project.has(".agents"));
+    }
+    let copies = || ["tea", "pour"].map(|name| project.has(&format!(".agents/skills/{name}")));
+    for (line, expected) in [
+        ("install --from-deps tea_pot", [false, true]),
+        ("install --from-deps kettle --prune", [true, true]),
+        ("uninstall --from-deps tea-pot", [true, false]),
+        ("uninstall --from-deps kettle,tea-pot", [false, false]),
+        ("install --from-deps kettle tea-pot", [true, true]),
+    ] {
+        assert_eq!((project.line(line).code, copies()), (0, expected), "{line}");
     }
 }

@@ -4,7 +4,12 @@ use clap::{Arg, ArgMatches, Command};
 
 /// The flags that came after the first release, so that a program may have taken their names. Each
 /// has an id that no derived argument has, which is also its name if the usual one is taken.
-const IDS: [&str; 3] = ["skills-format", "skills-project-root", "skills-prune"];
+const IDS: [&str; 4] = [
+    "skills-format",
+    "skills-project-root",
+    "skills-prune",
+    "skills-stub",
+];
 
 /// Flatten this after the flags. clap panics on two flags of one name.
 #[derive(Clone, Debug)]

@@ -2,11 +2,14 @@
 
 pub(crate) mod destination;
 mod give_way;
+mod invocation;
+mod show;
 pub(crate) mod steps;
 mod verbs;
 
 use std::process::ExitCode;
 
+use self::invocation::Stub;
 pub use self::verbs::{InstallCommand, ListCommand, ShowCommand, StatusCommand, UninstallCommand};
 use crate::SkillSet;
 
@@ -88,6 +91,7 @@ pub enum SkillsSubcommand {
     /// Print a skill, or one of its files
     Show(ShowCommand),
     /// Copy skills to where agents find them, or update the copies
+    #[command(arg = Stub::flag())]
     Install(InstallCommand),
     /// Remove the copies
     Uninstall(UninstallCommand),

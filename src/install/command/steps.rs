@@ -1,11 +1,15 @@
 //! What the verbs do to one folder, and the lines that tell of it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use include_skill_disk::Sources;
 use serde_json::json;
 
 use super::destination::note;
 use crate::disk::resolved;
+use crate::install::origin::holds_skill;
 use crate::install::record::Record;
 use crate::install::{Installer, Status};
 use crate::{Error, Skill};
@@ -69,6 +73,17 @@ pub fn read_from(mut installer: Installer, folder: &Path) -> Installer {
     installer
 }
 
+/// Keeps the installer away from what the command has read.
+pub fn apart_from(mut installer: Installer, sources: &Arc<Sources>) -> Installer {
+    installer.sources = Arc::clone(sources);
+    installer
+}
+
+/// Whether anything is recorded as installed in this folder.
+pub fn has_copies(skills: &Path) -> bool {
+    Record::names(skills).is_ok_and(|names| !names.is_empty())
+}
+
 /// Whether `folder` is a recorded copy in `skills`, a path with no links in it.
 pub fn is_copy(skills: &Path, folder: &Path) -> bool {
     let folder = resolved(folder);
@@ -83,27 +98,24 @@ pub fn is_copy(skills: &Path, folder: &Path) -> bool {
 /// Names the copies of skills that the source no longer has. With `prune`, removes the unedited
 /// ones, and gives a line for each.
 ///
-/// An installer with no source looks only at copies that were read from under one of `paths`.
+/// An installer with no source looks only at copies that came from under one of `paths`. Their skill
+/// must be gone, or be one of those that were `read`: a search passes over some folders.
 pub fn sweep(
     installer: &Installer,
     paths: &[PathBuf],
+    read: &[&Path],
     is_offered: impl Fn(&str) -> bool,
     prune: bool,
 ) -> Result<Vec<String>, Error> {
     let roots: Vec<_> = paths.iter().map(|path| resolved(path)).collect();
-    let skills = resolved(installer.folder());
-    let is_under_roots = |origin: &String| {
-        let mut folder = skills.clone();
-        for name in origin.split('/') {
-            match name {
-                ".." => _ = folder.pop(),
-                _ => folder.push(name),
-            }
-        }
-        roots.iter().any(|root| folder.starts_with(root))
+    let read: BTreeSet<_> = read.iter().map(|folder| resolved(folder)).collect();
+    let is_gone = |origin: PathBuf| {
+        roots.iter().any(|root| origin.starts_with(root))
+            && (!holds_skill(&origin) || read.contains(&resolved(&origin)))
     };
     let is_dropped = |name: &str, record: &Record| {
-        !is_offered(name) && (record.source.is_some() || record.origin.iter().any(is_under_roots))
+        !is_offered(name)
+            && (record.source.is_some() || installer.origin_of(record).is_some_and(is_gone))
     };
     let mut lines = Vec::new();
     for leftover in installer.leftovers(&is_dropped, prune)? {

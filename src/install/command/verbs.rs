@@ -1,18 +1,19 @@
 //! The verbs, each of which can stand alone in a program's command line.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use include_skill_format::text::printable;
+use clap::builder::StringValueParser;
 
 use super::destination::Destination;
 use super::give_way::GiveWay;
+use super::invocation::{Stub, WithWords};
+use super::show::show;
 use super::steps::{self, Format};
-use crate::disk::cannot;
-use crate::install::siblings::{choose_from, find, with_siblings};
+use crate::install::siblings::{find, with_siblings};
 use crate::install::{Installer, Status};
-use crate::{Error, Resource, Skill, SkillSet};
+use crate::{Error, ErrorKind, Skill, SkillSet};
 
 /// The example of one verb in a program's own tree.
 macro_rules! example {
@@ -86,11 +87,11 @@ pub struct StatusCommand {
 #[group(skip)]
 pub struct ShowCommand {
     /// The skill
-    #[arg(id = "skill_name", value_name = "NAME")]
-    name: String,
+    #[arg(id = "skill_name", value_name = "NAME", value_parser = WithWords(StringValueParser::new()))]
+    name: (String, String),
     /// A file of the skill, such as references/api.md
-    #[arg(id = "skill_file", value_name = "FILE", default_value = "SKILL.md")]
-    file: String,
+    #[arg(id = "skill_file", value_name = "FILE")]
+    file: Option<String>,
 }
 
 /// `install [NAME..]`: copies the skills, with the siblings that they link to.
@@ -100,6 +101,8 @@ pub struct ShowCommand {
 #[command(about = "Copy skills to where agents find them, or update the copies", long_about = None)]
 #[group(skip)]
 pub struct InstallCommand {
+    #[command(flatten)]
+    stub: Stub,
     #[command(flatten)]
     change: Change,
 }
@@ -167,7 +170,9 @@ impl InstallCommand {
     pub fn run(&self, source: &str, skills: &SkillSet) -> ExitCode {
         let job = self.change.job(source, skills);
         job.run(&self.change.selection, |installer, skill| {
-            Ok((true, steps::install(installer, skill)?))
+            let mut installer = installer.clone();
+            installer.stub.clone_from(&self.stub.0);
+            Ok((true, steps::install(&installer, skill)?))
         })
     }
 }
@@ -188,39 +193,17 @@ impl UninstallCommand {
 
 impl ShowCommand {
     /// Prints the file: byte for byte into a pipe, and with control characters spelt out on a terminal.
+    /// With no file named it prints `SKILL.md`, and lists the skill's other files on stderr.
     ///
-    /// The exit code is 2 if there is no such skill or file, and 1 if it cannot be printed.
+    /// The exit code is 2 if there is no such skill or file. It is 1 if the file cannot be printed,
+    /// or the skill is installed as a stub and has since gained a hook or a restriction.
     #[must_use = "the exit code tells whether it failed"]
     pub fn run(&self, skills: &SkillSet) -> ExitCode {
-        let bytes = match find(skills, &self.name).and_then(|skill| self.bytes_in(skill)) {
-            Ok(bytes) => bytes,
-            Err(error) => return fail(&error, 2),
-        };
-        let mut stdout = io::stdout().lock();
-        let written = match (stdout.is_terminal(), str::from_utf8(bytes)) {
-            (false, _) => stdout.write_all(bytes),
-            (true, Ok(text)) => text
-                .lines()
-                .try_for_each(|line| writeln!(stdout, "{}", printable(line))),
-            (true, Err(_)) => Err(io::Error::other("it is not text, so redirect the output")),
-        };
-        match written.and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                fail(&cannot("print", Path::new(&self.file))(error), 1)
-            }
-            _ => ExitCode::SUCCESS,
-        }
-    }
-
-    fn bytes_in<'a>(&self, skill: &'a Skill) -> Result<&'a [u8], Error> {
-        let path = self.file.replace('\\', "/");
-        match path.trim_start_matches("./") {
-            "SKILL.md" => Ok(skill.source().as_bytes()),
-            path => skill.resource(path).map(Resource::bytes).ok_or_else(|| {
-                let files = skill.resources().iter().map(Resource::path);
-                let missing = format!("{:?} has no file {:?}", skill.name(), self.file);
-                choose_from(&missing, ["SKILL.md"].into_iter().chain(files))
-            }),
+        let (name, words) = &self.name;
+        match find(skills, name).and_then(|skill| show(skill, self.file.as_deref(), words)) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) if error.kind() == ErrorKind::InvalidOption => fail(&error, 2),
+            Err(error) => fail(&error, 1),
         }
     }
 }
@@ -282,7 +265,7 @@ impl<'a> Job<'a> {
                 }
             }
             let is_offered = |name: &str| self.skills.get(name).is_some();
-            match steps::sweep(&installer, &[], is_offered, self.prune) {
+            match steps::sweep(&installer, &[], &[], is_offered, self.prune) {
                 Ok(lines) => lines.iter().for_each(|line| print(line)),
                 Err(error) => code = fail(&error, 1),
             }
