@@ -51,17 +51,9 @@
 //! | `clap` | Both `subcommand` and `verify` |
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-#[cfg(any(feature = "install", feature = "pack"))]
-mod digest;
-#[cfg(any(feature = "install", feature = "pack"))]
-mod disk;
 #[cfg(doc)]
 pub mod guide;
-#[cfg(feature = "install")]
-pub mod install;
 mod macros;
-#[cfg(feature = "pack")]
-pub mod pack;
 #[cfg(feature = "verify")]
 pub mod verify;
 
@@ -73,6 +65,12 @@ pub use include_skill_core::{
 #[cfg(feature = "load")]
 #[doc(inline)]
 pub use include_skill_core::{Loader, Report, Target};
+#[cfg(feature = "install")]
+#[doc(inline)]
+pub use include_skill_ship::install;
+#[cfg(feature = "pack")]
+#[doc(inline)]
+pub use include_skill_ship::pack;
 
 /// What the macros' output names. Not part of the API: it may change in any release.
 #[doc(hidden)]
@@ -81,16 +79,6 @@ pub mod __private {
     pub use include_skill_macros::{include_markdown, include_skill, include_skills};
 
     pub use crate::{Argument, Call, Resource, Skill, SkillSet};
-
-    #[cfg(any(feature = "install", feature = "pack"))]
-    pub use crate::disk::resolved;
-
-    /// What the `include-skill` command shares with `SkillsCommand`.
-    #[cfg(feature = "subcommand")]
-    pub mod command {
-        pub use crate::install::command::destination::Destination;
-        pub use crate::install::command::steps::*;
-    }
 }
 
 #[cfg(doctest)]

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use include_skill_core::inner;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use include_skill::{Error, Loader, Report, Target};
 use include_skill_compiler::targets::place;
+use include_skill_core::inner;
 use include_skill_disk::Sources;
 
 use crate::terminal::usage;
@@ -84,7 +84,7 @@ pub(crate) fn sources_of<'a>(reports: impl IntoIterator<Item = &'a Report>) -> S
     let mut sources = Sources::default();
     for report in reports {
         sources.add(report.path());
-        for file in inner::checked(report).files {
+        for file in &inner::checked(report).files {
             sources.add(report.path().with_file_name(&file.path));
         }
     }

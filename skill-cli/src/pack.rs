@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, bail, ensure};
-use include_skill::__private::resolved;
 use include_skill::pack::{Packer, Plugin};
 use include_skill::{Loader, Report, Skill, SkillSet, Target};
 use include_skill_core::inner;
+use include_skill_format::places::paths::resolved;
+use include_skill_ship::command;
 
 use crate::options::{Skills, sources_of, target_parser};
 use crate::{Outcome, terminal};
@@ -57,12 +58,12 @@ pub(crate) fn run(args: Args) -> Outcome {
     if args.target == Target::Plugin {
         packer = packer.plugin(args.plugin()?);
     }
-    let pack = packer.__pack(&skills, "`--drop-restrictions`")?;
+    let pack = command::pack(&packer, &skills, "`--drop-restrictions`")?;
     let (sources, own) = (sources_of(&reports), args.out.join("skills"));
     if args.target == Target::Plugin && sources.ensure_apart(&own).is_err() {
         ensure_no_secret(&reports)?;
     }
-    let written = pack.__write_apart(&args.out, &sources)?;
+    let written = command::write_apart(&pack, &args.out, &sources)?;
     if args.target == Target::Plugin && !written.contains(&own) {
         terminal::note(&format!(
             "note: {own:?} already holds the skills, so it is left as it is, and all that is in it is part of the plugin"

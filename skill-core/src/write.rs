@@ -69,18 +69,33 @@ fn write_file(root: &Path, relative: &str, bytes: &[u8], executable: bool) -> io
         }
         path.push(name);
     }
-    // Removing first cuts hard and symbolic links, which writing in place would go through.
-    match fs::remove_file(&path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-        _ => {}
+    match create_file(&path, bytes, executable) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+        created => return created,
     }
+    // The old file stays until the new one is whole, and a rename cuts the hard and symbolic links
+    // that writing in place would go through. A name that ends in `~` is junk, if a kill leaves it.
+    let mut number = 0_u64;
+    loop {
+        let draft = path.with_file_name(format!(".include-skill-{number}~"));
+        match create_file(&draft, bytes, executable) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            written => {
+                let replaced = written.and_then(|()| fs::rename(&draft, &path));
+                return replaced.inspect_err(|_| _ = fs::remove_file(&draft));
+            }
+        }
+    }
+}
+
+fn create_file(path: &Path, bytes: &[u8], executable: bool) -> io::Result<()> {
     let mut options = OpenOptions::new();
     options.write(true).create_new(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });
     #[cfg(not(unix))]
     let _ = executable;
-    options.open(&path)?.write_all(bytes)
+    options.open(path)?.write_all(bytes)
 }
 
 fn create_folder(path: &Path) -> io::Result<()> {

@@ -6,10 +6,10 @@ use std::{fs, io};
 
 use anyhow::Context;
 use include_skill::Report;
+use include_skill_disk::Snapshot;
 use include_skill_format::diagnostic::{Detail, parts};
 use include_skill_format::text::credentials::without_credentials;
 use include_skill_format::text::printable;
-use include_skill_disk::Snapshot;
 
 use super::diff::{self, Replaced};
 use crate::terminal;

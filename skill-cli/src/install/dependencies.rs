@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use cargo_metadata::{Metadata, MetadataCommand, Package};
-use include_skill::__private::resolved;
-use include_skill_compiler::Settings;
 use include_skill::Loader;
+use include_skill_compiler::Settings;
+use include_skill_format::places::paths::resolved;
 
 use super::symposium::{Manifest, Place};
 use crate::terminal;

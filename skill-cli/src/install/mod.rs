@@ -10,10 +10,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use include_skill::__private::command::{self, Destination, Format};
 use include_skill::install::{Installer, Status};
 use include_skill::{Loader, Report, Skill, include_skill};
 use include_skill_format::text::printable;
+use include_skill_ship::command::{self, Destination, Format};
 
 use self::sources::Source;
 use crate::options::{LoaderOptions, sources_of};

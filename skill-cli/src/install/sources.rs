@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{self, Path, PathBuf};
 
-use include_skill::__private::{command, resolved};
 use include_skill::install::Installer;
 use include_skill::{Loader, Report};
 use include_skill_core::inner;
+use include_skill_format::places::paths::{resolved, slashed};
+use include_skill_ship::command;
 
 use super::dependencies::Dependency;
 
@@ -173,9 +174,8 @@ pub(super) fn without_copies(
     for skill in skills.filter(|folder| folder.join("SKILL.md").is_file()) {
         for folder in installers.iter().map(|it| resolved(it.folder())) {
             let inside = folder.strip_prefix(&skill).unwrap_or(Path::new(""));
-            let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
-            if !names.is_empty() && command::has_copies(&folder) {
-                loader = loader.exclude(&names.join("/"))?.allow("unused_glob")?;
+            if inside != Path::new("") && command::has_copies(&folder) {
+                loader = loader.exclude(&slashed(inside))?.allow("unused_glob")?;
             }
         }
     }

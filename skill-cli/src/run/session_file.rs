@@ -5,8 +5,8 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use include_skill::__private::resolved;
 use include_skill_disk::{Snapshot, is_changed};
+use include_skill_format::places::paths::resolved;
 use include_skill_runtime::Session;
 use serde_json::{Deserializer, Value};
 

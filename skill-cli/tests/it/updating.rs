@@ -456,6 +456,19 @@ fn folders_that_are_read_only_or_anothers_block_no_later_run() {
 }
 
 #[test]
+fn a_skill_brings_the_sibling_that_its_script_sources() {
+    let project = drinks()
+        .file(
+            "skills/tea/scripts/brew.sh",
+            ". \"$(dirname \"$0\")/../../common/lib.sh\"",
+        )
+        .file("skills/common/SKILL.md", &skill("common", "Shared."))
+        .file("skills/common/lib.sh", "");
+    project.output(&["install", "skills/tea"]);
+    assert!(project.has(".agents/skills/common/lib.sh") && !project.has(".agents/skills/coffee"));
+}
+
+#[test]
 fn only_the_crates_that_are_named_are_installed() {
     let uses = "[dependencies]\nkettle.path = \"kettle\"\ntea-pot.path = \"pot\"\n[workspace]";
     let project = with_kettle("")

@@ -3,6 +3,7 @@
 use include_skill_format::check::Findings;
 use include_skill_format::hook::claude_code::lost_path;
 use include_skill_format::lint::Lint;
+use include_skill_format::places::agents::CODEX_SETTINGS;
 use include_skill_format::{fields, hook, sort};
 
 use super::target::{self, Target};
@@ -11,7 +12,6 @@ use crate::frontmatter::yaml::{self, Node};
 
 /// Where Claude Code cuts a skill's entry in its list, in characters.
 const LISTING: usize = 1536;
-const CODEX_SETTINGS: &str = "agents/openai.yaml";
 /// A larger `openai.yaml` is not read.
 const CODEX_SETTINGS_BYTES: u64 = 64 << 10;
 

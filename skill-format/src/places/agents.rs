@@ -89,6 +89,9 @@ macro_rules! agents {
     };
 }
 
+/// The file in which a skill tells Codex how to treat it.
+pub const CODEX_SETTINGS: &str = "agents/openai.yaml";
+
 const CLAUDE_HOME: Base = Variable("CLAUDE_CONFIG_DIR", ".claude");
 const CODEX_HOME: Base = Variable("CODEX_HOME", ".codex");
 /// Codex reads `~/.agents/skills` and `$CODEX_HOME/skills`. Only the second keeps two of its homes apart.

@@ -1,12 +1,11 @@
 //! A copy that cannot go stale: it only tells the agent how to have the program print the skill.
 
+use include_skill_core::inner;
 use include_skill_format::error::error;
 use include_skill_format::hook::handlers;
+use include_skill_format::places::agents::CODEX_SETTINGS;
 
 use crate::{Error, ErrorKind, Resource, Skill};
-
-/// Where a skill tells Codex not to use it unasked.
-const CODEX_SETTINGS: &str = "agents/openai.yaml";
 
 /// The stub of `skill`. `show` is the command that prints a skill, such as `mytool skills show`.
 pub(super) fn stub(skill: &Skill, show: &str) -> Result<Skill, Error> {
@@ -31,7 +30,7 @@ pub(super) fn stub(skill: &Skill, show: &str) -> Result<Skill, Error> {
 pub(super) fn lost(skill: &Skill) -> Vec<&'static str> {
     let mut codex = (skill.resource(CODEX_SETTINGS).and_then(Resource::text)).into_iter();
     let restrictions = [
-        ("hooks", !handlers(skill).is_empty()),
+        ("hooks", !handlers(inner::data(skill)).is_empty()),
         ("allowed-tools", skill.allowed_tools().is_some()),
         ("disallowed-tools", !skill.disallowed_tools().is_empty()),
         ("disable-model-invocation", !skill.is_model_invocable()),

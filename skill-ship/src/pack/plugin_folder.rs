@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use include_skill_format::error::error;
 use include_skill_disk::Sources;
+use include_skill_format::error::error;
 use serde::{Deserialize, Serialize};
 
 use super::output::{self, Digests, Plan, json_file};

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use include_skill_format::error::error;
+use include_skill_format::places::paths::resolved;
 
 use super::contents::Contents;
 use super::record::Record;
 use super::standing::{Found, check_name};
 use super::transaction::{Change, Transaction};
 use super::{Agent, Installer, Status, project_root};
-use crate::disk::resolved;
 use crate::{Error, ErrorKind, Skill, SkillSet};
 
 /// The outdated copies of a program's skills, wherever its user may have installed them.
@@ -19,7 +19,7 @@ use crate::{Error, ErrorKind, Skill, SkillSet};
 /// [`Installer::outdated`], and passes over what it cannot read.
 ///
 /// ```
-/// include_skill::include_skills!(mod skills = "../../skills");
+/// include_skill::include_skills!(mod skills = "../../../skills");
 ///
 /// # fn main() {
 /// for copy in include_skill::install::outdated("mytool", &skills::ALL) {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use include_skill_format::error::error;
+use include_skill_format::places::paths::resolved;
 
 use super::{Agent, Caller, Installer};
-use crate::disk::{cannot, resolved};
+use crate::disk::cannot;
 use crate::{Error, ErrorKind};
 
 const REPOSITORIES: [&str; 3] = [".git", ".hg", ".jj"];

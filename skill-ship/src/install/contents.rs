@@ -5,13 +5,14 @@ use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use include_skill_format::places::junk::{CACHE_TAG, VERSION_CONTROL, is_junk};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Skill;
 use crate::digest::{hex, sha256};
-use crate::disk::{is_litter, path_in};
+use crate::disk::{is_disposable, path_in};
 
 /// A larger file is compared only as it is, and not with other line ends.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
@@ -44,7 +45,7 @@ impl Contents {
         let files = resources
             .map(|file| (file.path(), file.bytes(), file.is_executable()))
             .chain([("SKILL.md", skill.source().as_bytes(), false)])
-            .filter(|(path, ..)| !is_litter(path))
+            .filter(|(path, ..)| !is_disposable(path))
             .map(|(path, bytes, executable)| {
                 let file = File {
                     sha256: sha256(bytes),
@@ -63,7 +64,7 @@ impl Contents {
         for entry in (walk.into_iter()).filter_entry(|entry| !is_by_product(known, root, entry)) {
             let entry = entry?;
             let path = path_in(root, entry.path());
-            if entry.file_type().is_dir() || is_litter(&path) {
+            if entry.file_type().is_dir() || is_disposable(&path) {
                 continue;
             }
             let Some(file) = read(entry.path(), &versions(&path, known))? else {
@@ -75,12 +76,12 @@ impl Contents {
         Ok(Self(files))
     }
 
-    /// Whether this entry under `root` is litter, or a file that one of `known` holds.
+    /// Whether this entry under `root` is disposable, or a file that one of `known` holds.
     pub(super) fn account_for(known: &[&Self], root: &Path, entry: &Path) -> io::Result<bool> {
         let path = path_in(root, entry);
         let versions = versions(&path, known);
         let is_known = |file: File| versions.iter().any(|version| file.is(version));
-        Ok(is_litter(&path) || read(entry, &versions)?.is_some_and(is_known))
+        Ok(is_disposable(&path) || read(entry, &versions)?.is_some_and(is_known))
     }
 
     /// The [by-products](is_by_product) in a copy, by their paths from it.
@@ -127,28 +128,19 @@ impl Contents {
 
 /// Whether a tool made this while the skill was in use, as with `.venv` or `node_modules`.
 ///
-/// It is no edit. But no install wrote it and it may be costly, so unlike litter it is never deleted.
+/// It is no edit. But no install wrote it and it may be costly, so it is never deleted.
 fn is_by_product(known: &[&Contents], root: &Path, entry: &DirEntry) -> bool {
     let (name, kind) = (entry.file_name().to_string_lossy(), entry.file_type());
     let is_junk = match &*name {
-        // History is someone's work, and what Python leaves is litter.
-        ".git" | ".hg" | ".svn" | "__pycache__" => false,
+        // History is someone's work, and what Python leaves is disposable.
+        name if VERSION_CONTROL.contains(&name) || name == "__pycache__" => false,
         name if kind.is_dir() => is_junk(name, true) || entry.path().join(CACHE_TAG).exists(),
         name => is_junk(name, false) || (kind.is_symlink() && is_junk(name, true)),
     };
     is_junk && {
         let path = path_in(root, entry.path());
-        !is_litter(&path) && !known.iter().any(|contents| contents.reaches(&path))
+        !is_disposable(&path) && !known.iter().any(|contents| contents.reaches(&path))
     }
-}
-
-pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
-fn is_junk(name: &str, is_folder: bool) -> bool {
-    is_folder
-        && matches!(
-            name,
-            ".venv" | "node_modules" | ".ruff_cache" | ".pytest_cache"
-        )
 }
 
 fn versions<'a>(path: &str, known: &[&'a Contents]) -> Vec<&'a File> {

@@ -15,7 +15,7 @@ impl Installer {
     /// ```
     /// use include_skill::install::{Installer, Status};
     ///
-    /// include_skill::include_skills!(mod skills = "../../skills");
+    /// include_skill::include_skills!(mod skills = "../../../skills");
     ///
     /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
     /// # let folder = tempfile::tempdir()?;

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use include_skill_format::places::paths::{resolved, without_dots};
+
 use super::Installer;
 use super::record::Record;
-use crate::disk::resolved;
 
 impl Installer {
     /// The folder that the record's `origin` names, which may be gone.
@@ -20,14 +21,7 @@ impl Installer {
     }
 
     fn folder_at(&self, origin: &str) -> PathBuf {
-        let mut folder = resolved(self.folder());
-        for name in origin.split('/') {
-            match name {
-                ".." => _ = folder.pop(),
-                _ => folder.push(name),
-            }
-        }
-        folder
+        without_dots(&resolved(self.folder()).join(origin))
     }
 }
 

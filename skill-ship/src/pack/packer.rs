@@ -1,40 +1,16 @@
-//! Packs skills for the places that take an upload, host them, or install plugins.
-//!
-//! | Target | Writes |
-//! |---|---|
-//! | [`Claude`](Target::Claude) | `NAME.skill`, a zip of `NAME/SKILL.md` and the rest |
-//! | [`OpenAi`](Target::OpenAi) | `NAME.zip`, laid out in the same way |
-//! | [`WellKnown`](Target::WellKnown) | `.well-known/agent-skills/`, with `index.json` and what it lists |
-//! | [`Plugin`](Target::Plugin) | `plugin.json`, `.claude-plugin/plugin.json` and `skills/` |
-//!
-//! ```
-//! use include_skill::Target;
-//! use include_skill::pack::Packer;
-//!
-//! include_skill::include_skills!(mod skills = "../../examples/library/skills");
-//!
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! # let site = tempfile::tempdir()?;
-//! Packer::new(Target::WellKnown).pack(&skills::ALL)?.write_to(&site)?;
-//! assert!(site.path().join(".well-known/agent-skills/index.json").is_file());
-//! # Ok(()) }
-//! ```
-
-mod archive;
-mod output;
-mod plugin;
-mod plugin_folder;
-mod well_known;
+//! Fits skills to a target, and lays them out for it.
 
 use std::path::{Path, PathBuf};
 
 use include_skill_compiler::targets::{Fitted, OPENAI_ZIP_BYTES, fit, place};
 use include_skill_core::inner;
-use include_skill_format::error::error;
 use include_skill_disk::Sources;
+use include_skill_format::error::error;
 
-pub use self::plugin::Plugin;
-use crate::{Error, ErrorKind, Resource, Skill, SkillSet, Target};
+use super::output::Packed;
+use super::plugin::Plugin;
+use super::{archive, output, plugin_folder, well_known};
+use crate::{Error, ErrorKind, Resource, SkillSet, Target};
 
 /// Packs skills for one target. The same skills always give the same bytes.
 #[derive(Clone, Debug)]
@@ -50,12 +26,6 @@ pub struct Pack {
     target: Target,
     files: Vec<Resource>,
     left_out: Vec<(String, String)>,
-}
-
-/// A skill's files as they are packed, `SKILL.md` first.
-struct Packed<'a> {
-    skill: &'a Skill,
-    files: Vec<Resource>,
 }
 
 impl Packer {
@@ -117,41 +87,7 @@ impl Packer {
     /// [`ErrorKind::Invalid`] if the target would refuse a skill, or a restriction would be lost.
     /// [`ErrorKind::InvalidOption`] if the target is an agent, or a plugin has no valid name.
     pub fn pack(&self, skills: impl Into<SkillSet>) -> Result<Pack, Error> {
-        self.__pack(&skills.into(), "`Packer::drop_restrictions`")
-    }
-
-    /// `consent` is how the caller spells [`drop_restrictions`](Self::drop_restrictions).
-    #[doc(hidden)]
-    pub fn __pack(&self, skills: &SkillSet, consent: &str) -> Result<Pack, Error> {
-        let (mut packed, mut left_out, mut lost) = (Vec::new(), Vec::new(), Vec::new());
-        for skill in skills {
-            let Fitted {
-                source,
-                left_out: fields,
-            } = fit(inner::data(skill), self.target)?;
-            for (field, is_restriction) in fields {
-                if is_restriction && !self.drops_restrictions {
-                    lost.push(format!("`{field}` of {}", skill.name()));
-                }
-                left_out.push((skill.name().to_owned(), field));
-            }
-            let mut files = vec![Resource::new("SKILL.md", source)];
-            files.extend_from_slice(skill.resources());
-            packed.push(Packed { skill, files });
-        }
-        if !lost.is_empty() {
-            let message = format!(
-                "{} does not take these restrictions or guards: {}; {consent} packs the skills without them",
-                place(self.target),
-                lost.join(", ")
-            );
-            return Err(error(ErrorKind::Invalid, message));
-        }
-        Ok(Pack {
-            target: self.target,
-            files: self.lay_out(&packed)?,
-            left_out,
-        })
+        pack(self, &skills.into(), "`Packer::drop_restrictions`")
     }
 
     fn lay_out(&self, skills: &[Packed<'_>]) -> Result<Vec<Resource>, Error> {
@@ -169,6 +105,39 @@ impl Packer {
             )),
         }
     }
+}
+
+/// [`Packer::pack`]. `consent` is how the caller spells [`Packer::drop_restrictions`].
+pub fn pack(packer: &Packer, skills: &SkillSet, consent: &str) -> Result<Pack, Error> {
+    let (mut packed, mut left_out, mut lost) = (Vec::new(), Vec::new(), Vec::new());
+    for skill in skills {
+        let Fitted {
+            source,
+            left_out: fields,
+        } = fit(inner::data(skill), packer.target)?;
+        for (field, is_restriction) in fields {
+            if is_restriction && !packer.drops_restrictions {
+                lost.push(format!("`{field}` of {}", skill.name()));
+            }
+            left_out.push((skill.name().to_owned(), field));
+        }
+        let mut files = vec![Resource::new("SKILL.md", source)];
+        files.extend_from_slice(skill.resources());
+        packed.push(Packed { skill, files });
+    }
+    if !lost.is_empty() {
+        let message = format!(
+            "{} does not take these restrictions or guards: {}; {consent} packs the skills without them",
+            place(packer.target),
+            lost.join(", ")
+        );
+        return Err(error(ErrorKind::Invalid, message));
+    }
+    Ok(Pack {
+        target: packer.target,
+        files: packer.lay_out(&packed)?,
+        left_out,
+    })
 }
 
 fn upload(packed: &Packed<'_>, extension: &str) -> Result<Resource, Error> {
@@ -216,15 +185,15 @@ impl Pack {
     /// [`ErrorKind::Conflict`] if that would delete a file that no pack wrote, and
     /// [`ErrorKind::Io`] if the folder cannot be written.
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        self.__write_apart(folder.as_ref(), &Sources::default())
+        write_apart(self, folder.as_ref(), &Sources::default())
     }
+}
 
-    #[doc(hidden)]
-    pub fn __write_apart(&self, folder: &Path, sources: &Sources) -> Result<Vec<PathBuf>, Error> {
-        output::write(folder, sources, || match self.target {
-            Target::WellKnown => Ok(well_known::plan(folder, &self.files)),
-            Target::Plugin => plugin_folder::plan(folder, &self.files, sources),
-            _ => Ok(archive::plan(folder, &self.files)),
-        })
-    }
+/// [`Pack::write_to`], which also keeps away from what the caller has read.
+pub fn write_apart(pack: &Pack, folder: &Path, sources: &Sources) -> Result<Vec<PathBuf>, Error> {
+    output::write(folder, sources, || match pack.target {
+        Target::WellKnown => Ok(well_known::plan(folder, &pack.files)),
+        Target::Plugin => plugin_folder::plan(folder, &pack.files, sources),
+        _ => Ok(archive::plan(folder, &pack.files)),
+    })
 }

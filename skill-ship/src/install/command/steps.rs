@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use include_skill_disk::Sources;
+use include_skill_format::places::paths::{resolved, slashed};
 use serde_json::json;
 
 use super::destination::note;
-use crate::disk::resolved;
 use crate::install::origin::holds_skill;
 use crate::install::record::Record;
 use crate::install::{Installer, Status};
@@ -66,10 +66,7 @@ pub fn uninstall(installer: &Installer, name: &str) -> Result<String, Error> {
 /// The path is relative, so that it holds in every checkout of a project.
 pub fn read_from(mut installer: Installer, folder: &Path) -> Installer {
     let origin = pathdiff::diff_paths(resolved(folder), resolved(installer.folder()));
-    installer.origin = origin.and_then(|path| {
-        let names: Option<Vec<_>> = path.iter().map(|name| name.to_str()).collect();
-        Some(names?.join("/"))
-    });
+    installer.origin = origin.as_deref().map(slashed);
     installer
 }
 

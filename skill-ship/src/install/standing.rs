@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::{fmt, fs};
 
+use include_skill_disk::if_found;
 use include_skill_format::error::error;
 use include_skill_format::text::printable;
-use include_skill_disk::if_found;
 
 use super::Installer;
 use super::contents::Contents;

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use include_skill_format::text::printable;
 use clap::builder::StringValueParser;
+use include_skill_format::text::printable;
 
 use super::destination::Destination;
 use super::give_way::GiveWay;
@@ -21,7 +21,7 @@ macro_rules! example {
         concat!(
             "```\n",
             "# use clap::Parser;\n",
-            "# include_skill::include_skills!(mod skills = \"../../../skills\");\n",
+            "# include_skill::include_skills!(mod skills = \"../../../../skills\");\n",
             "#[derive(Parser)]\n",
             "enum Cli {\n",
             "    ",

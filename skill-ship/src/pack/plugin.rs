@@ -3,8 +3,7 @@
 use include_skill_format::error::error;
 use serde::Serialize;
 
-use super::Packed;
-use super::output::json_file;
+use super::output::{Packed, json_file};
 use super::plugin_folder::{CLAUDE_MANIFEST, MANIFEST, SKILLS, with_record};
 use crate::{Error, ErrorKind, Resource};
 

@@ -19,7 +19,7 @@ use crate::SkillSet;
 /// use clap::Parser;
 /// use include_skill::install::SkillsCommand;
 ///
-/// include_skill::include_skills!(mod skills = "../../../skills");
+/// include_skill::include_skills!(mod skills = "../../../../skills");
 ///
 /// #[derive(Parser)]
 /// enum Cli {
@@ -62,7 +62,7 @@ impl SkillsCommand {
 /// use clap::Parser;
 /// use include_skill::install::SkillsSubcommand;
 ///
-/// include_skill::include_skills!(mod skills = "../../../skills");
+/// include_skill::include_skills!(mod skills = "../../../../skills");
 ///
 /// #[derive(Parser)]
 /// enum Cli {

@@ -5,8 +5,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use include_skill_format::error::{caused, error};
 use include_skill_disk::if_found;
+use include_skill_format::error::{caused, error};
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;

@@ -4,7 +4,7 @@
 //! use include_skill::install::{Agent, Installer, Status};
 //! use include_skill::{Skill, include_skill};
 //!
-//! static TRIAGE: Skill = include_skill!("../../skills/triage-issue");
+//! static TRIAGE: Skill = include_skill!("../../../skills/triage-issue");
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let project = tempfile::tempdir()?;

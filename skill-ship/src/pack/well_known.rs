@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::output::{self, Digests, Plan, json_file};
-use super::{Packed, archive};
+use super::archive;
+use super::output::{self, Digests, Packed, Plan, json_file};
 use crate::digest::sha256;
 use crate::{Error, Resource};
 

@@ -5,15 +5,15 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use include_skill_format::error::error;
 use include_skill_disk::{Lock, Sources, exists, remove_all, swap};
+use include_skill_format::error::error;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use crate::digest::sha256;
-use crate::disk::{cannot, is_litter, path_in};
-use crate::{Error, ErrorKind, Resource};
+use crate::disk::{cannot, is_disposable, path_in};
+use crate::{Error, ErrorKind, Resource, Skill};
 
 /// A larger file is taken for one that no pack wrote, and is not read.
 const MAX_BYTES: u64 = 512 << 20;
@@ -21,6 +21,12 @@ const WRITE: &str = "write the pack to";
 
 /// The SHA-256 of each file, by its path in the pack.
 pub(super) type Digests = BTreeMap<String, String>;
+
+/// A skill's files as they are packed, `SKILL.md` first.
+pub(super) struct Packed<'a> {
+    pub(super) skill: &'a Skill,
+    pub(super) files: Vec<Resource>,
+}
 
 /// What to write, given what the folder holds.
 pub(super) struct Plan {
@@ -107,7 +113,7 @@ impl Plan {
                     |bytes: Vec<u8>| same == Some(&&*bytes) || earlier == Some(&sha256(&bytes));
                 let may_go = match entry.file_type().is_dir() {
                     true => !new.contains_key(part.as_str()),
-                    false => is_litter(&path) || read(entry.path()).is_some_and(is_ours),
+                    false => is_disposable(&path) || read(entry.path()).is_some_and(is_ours),
                 };
                 if !may_go {
                     let message = format!(

@@ -17,8 +17,9 @@ use std::path::{Path, PathBuf};
 
 use include_skill_disk::{Lock, exists, if_found, is_real_folder, move_new, swap};
 use include_skill_disk::{make_writable, remove_all, remove_where};
+use include_skill_format::places::junk::CACHE_TAG;
 
-use super::contents::{CACHE_TAG, Contents};
+use super::contents::Contents;
 use super::notice::{Listener, Notice};
 use super::record::{self, Record};
 use crate::disk::cannot;

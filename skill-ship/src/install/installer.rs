@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use include_skill_core::inner;
+use include_skill_disk::{Sources, is_real_folder};
 use include_skill_format::error::error;
 use include_skill_format::hook::claude_code::lost_path;
 use include_skill_format::places::agents::CLAUDE;
-use include_skill_disk::{Sources, is_real_folder};
+use include_skill_format::places::paths::resolved;
 
 use super::contents::Contents;
 use super::notice::{Listener, Notice};
@@ -17,7 +18,7 @@ use super::standing::{Found, Status, check_name};
 use super::stub::stub;
 use super::transaction::{Change, Transaction};
 use super::{Agent, Caller};
-use crate::disk::{cannot, resolved};
+use crate::disk::cannot;
 use crate::{Error, ErrorKind, Skill};
 
 const EDITED_MEANWHILE: &str = "was edited just now, and is left as it is";
@@ -29,7 +30,7 @@ const EDITED_MEANWHILE: &str = "was edited just now, and is left as it is";
 /// ```
 /// use include_skill::install::{Installer, Status};
 ///
-/// include_skill::include_skills!(mod skills = "../../skills");
+/// include_skill::include_skills!(mod skills = "../../../skills");
 ///
 /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
 /// # let folder = tempfile::tempdir()?;
