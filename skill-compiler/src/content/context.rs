@@ -154,6 +154,11 @@ impl<'a> Context<'a> {
             .any(|pair| pair[0].starts_with("--") && pair[1] == value)
     }
 
+    /// Whether the rest of its line holds this text.
+    pub(super) fn is_beside(&self, text: &str) -> bool {
+        self.before.contains(text) || self.after.contains(text)
+    }
+
     pub(super) fn is_prose(&self) -> bool {
         matches!(self.setting, Setting::Prose | Setting::Span)
     }

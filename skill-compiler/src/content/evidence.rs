@@ -37,6 +37,8 @@ pub(super) struct Evidence<'a> {
     endings: OnceCell<BTreeSet<String>>,
     /// Each folder with each extension in it, as in `scripts/py`.
     kinds: OnceCell<BTreeSet<String>>,
+    /// The last names of the paths in the Markdown files.
+    named: OnceCell<BTreeSet<String>>,
     /// The files that no Markdown file names.
     unnamed: OnceCell<Vec<String>>,
     goes_elsewhere: OnceCell<bool>,
@@ -96,6 +98,7 @@ impl<'a> Evidence<'a> {
             documents,
             endings: OnceCell::new(),
             kinds: OnceCell::new(),
+            named: OnceCell::new(),
             unnamed: OnceCell::new(),
             goes_elsewhere: OnceCell::new(),
             teaches_skills: OnceCell::new(),
@@ -136,18 +139,24 @@ impl<'a> Evidence<'a> {
         files.has_folder(folder) && is_fitting
     }
 
-    /// Whether a file that nothing names is a slip away from this path.
-    fn has_renamed(&self, written: &str) -> bool {
-        let unnamed = self.unnamed.get_or_init(|| {
-            let mut names = BTreeSet::new();
-            names.extend(self.paths().map(|path| split(path).1.to_owned()));
+    /// Whether a Markdown file has a path that ends in this file's name.
+    pub(super) fn is_named(&self, path: &str) -> bool {
+        let named = self.named.get_or_init(|| {
             let mut named = BTreeSet::new();
             for page in self.pages() {
                 for mention in page.mentions(self.skill.name) {
-                    named.extend(names.get(split(&mention.path).1).cloned());
+                    named.insert(split(&mention.path).1.to_owned());
                 }
             }
-            let unnamed = self.paths().filter(|path| !named.contains(split(path).1));
+            named
+        });
+        named.contains(split(path).1)
+    }
+
+    /// Whether a file that nothing names is a slip away from this path.
+    fn has_renamed(&self, written: &str) -> bool {
+        let unnamed = self.unnamed.get_or_init(|| {
+            let unnamed = self.paths().filter(|path| !self.is_named(path));
             unnamed.map(str::to_owned).collect()
         });
         let (edits, is_bare) = (

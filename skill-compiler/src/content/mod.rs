@@ -10,6 +10,7 @@ mod fences;
 mod links;
 pub(crate) mod mentions;
 mod named;
+mod spellings;
 mod unnamed;
 
 use std::path::Path;

@@ -13,6 +13,7 @@ use super::context::{Context, Setting};
 use super::documents::Document;
 use super::evidence::{Evidence, Page, is_bare, is_document_or_script};
 use super::mentions::{Mention, Start};
+use super::spellings::Spellings;
 
 /// How many folders down a path may start.
 const DEPTH: usize = 8;
@@ -25,6 +26,7 @@ pub(super) fn check(evidence: &Evidence<'_>, document: &Document<'_>, findings: 
     }
     let (skill, page) = (evidence.skill, Page::new(evidence, document));
     let (files, sets_modes) = (skill.inventory, OnceCell::new());
+    let spellings = Spellings::new(evidence, document);
     for mention in document.mentions(skill.name) {
         let is_just_a_word = mention.start == Start::Bare
             && is_bare(mention)
@@ -42,10 +44,13 @@ pub(super) fn check(evidence: &Evidence<'_>, document: &Document<'_>, findings: 
             && !is_reported(document, mention, path, findings)
         {
             let message = format!("`{path}` is not a file of the skill");
-            let fix = files.respell(&document.text, mention.span.clone(), path);
+            found = files.in_other_case(path);
+            let fix = match found.is_some_and(|own| spellings.is_slip(mention, own)) {
+                true => files.respell(&document.text, mention.span.clone(), path),
+                false => Detail::None,
+            };
             let place = mention.span.clone().into();
             findings.add_with(Lint::MissingFile, place, &message, &files.help(path), fix);
-            found = files.in_other_case(path);
         }
         if let Some(path) = found
             && (mention.start != Start::Bare || mention.path.contains('/'))

@@ -7,7 +7,7 @@ use include_skill_format::diagnostic::Detail;
 use include_skill_format::lint::Lint;
 use include_skill_format::text::{json, offset_in};
 
-use super::known::is_hint;
+use super::known::{Shape, is_hint, known_field, lookup};
 use super::split::lines;
 use super::yaml::{self, Fault};
 
@@ -64,8 +64,19 @@ pub(crate) fn unquoted_values(
         if let Some(cause) = why_quotes(key, value).filter(|_| entry.is_invalid()) {
             let start = offset_in(source, value);
             let message = format!("`{key}` is not valid YAML, because its value {cause}");
-            let (span, help) = (start..start + value.len(), quote_it(key, value));
-            let fix = Detail::Replace(span.clone(), quoted(value));
+            // A loader that goes on reads this span as the value, and a comment must grant no tool.
+            let length = match known_field(key) {
+                Some("allowed-tools") => without_comment(value).len(),
+                _ => value.len(),
+            };
+            let span = start..start + length;
+            let (help, fix) = match doubt(key, value) {
+                Some(help) => (help, Detail::None),
+                None => (
+                    quote_it(key, value),
+                    Detail::Replace(span.clone(), quoted(value)),
+                ),
+            };
             findings.add_with(
                 Lint::UnquotedValue,
                 span.clone().into(),
@@ -77,6 +88,55 @@ pub(crate) fn unquoted_values(
         }
     }
     spans
+}
+
+fn without_comment(value: &str) -> &str {
+    let mut marks = value.match_indices('#').map(|(at, _)| &value[..at]);
+    let before = marks.find(|before| before.ends_with([' ', '\t']));
+    before.map_or(value, str::trim_end)
+}
+
+/// What to do instead, if quotes around the whole value might change what the author meant.
+fn doubt(key: &str, value: &str) -> Option<String> {
+    let (field, shape) = lookup(key).unwrap_or(("", Shape::Text));
+    let is_prose = is_hint(key) || matches!(field, "description" | "compatibility");
+    let text = without_comment(value);
+    // Prose may well speak of `#general`, and a comment mostly starts with a blank.
+    let mut words = value.split_whitespace();
+    if text != value && (!is_prose || words.any(|word| word.trim_matches('#').is_empty())) {
+        return Some(format!(
+            "if `#` starts a comment, write {key}: {}, and otherwise quote all of it",
+            quoted(text)
+        ));
+    }
+    let mut depth = 0;
+    for (index, word) in value.split_whitespace().enumerate() {
+        let is_in_rule = matches!(shape, Shape::Tools) && (depth > 0 || word.contains('('));
+        depth = (depth + word.matches('(').count()).saturating_sub(word.matches(')').count());
+        let Some(name) = word.strip_suffix(':').filter(|_| !is_in_rule) else {
+            continue;
+        };
+        let name = name
+            .rsplit(['"', '\'', ']', ',', '.'])
+            .next()
+            .unwrap_or(name);
+        let is_field = known_field(name).is_some() && name.starts_with(char::is_lowercase);
+        if is_field
+            || matches!(shape, Shape::Tools)
+            || (index > 0 && !is_prose && !field.is_empty())
+        {
+            return Some(format!(
+                "if `{name}` is another field, give it a line of its own, and otherwise quote the value"
+            ));
+        }
+    }
+    match shape {
+        Shape::Required | Shape::Text => None,
+        Shape::Tools if value.starts_with(char::is_alphabetic) && depth == 0 => None,
+        _ => Some(format!(
+            "`{key}` is not free text, so quotes around all of it would change its meaning; correct the value"
+        )),
+    }
 }
 
 /// A fix to copy, if the syntax error lies in a value that was plainly meant as text.

@@ -90,3 +90,74 @@ fn git_makes_of_the_diff_what_the_fix_makes() {
         assert_eq!(patched.text("tea/SKILL.md"), fixed.text("tea/SKILL.md"));
     }
 }
+
+/// The skill after `--fix`, which has a `design.md` and an `assets/logo.svg`.
+fn after_fix(text: &str) -> String {
+    let project = Project::new()
+        .file("tea/SKILL.md", text)
+        .file("tea/design.md", "")
+        .file("tea/assets/logo.svg", "");
+    project.line("check --fix tea");
+    project.text("tea/SKILL.md")
+}
+
+fn with_field(line: &str) -> String {
+    skill("tea", "Boil.").replacen("\n---", &format!("\n{line}\n---"), 1)
+}
+
+#[test]
+fn quotes_that_could_change_a_meaning_are_no_fix() {
+    for line in [
+        "allowed-tools: Read Bash(git commit -m fix: *) # never Write",
+        "allowed-tools: Bash(echo a: b)\t#Write",
+        "allowed-tools: Read disallowed-tools: Bash",
+        "disallowed-tools: [Read, Write] Bash",
+        "license: MIT disallowed-tools: Bash",
+        "license: MIT author: Kettle",
+        "compatibility: Needs a pot. user-invocable: false",
+        "compatibility: Needs: a pot # or a pan",
+        "metadata: author: Kettle",
+    ] {
+        assert_eq!(after_fix(&with_field(line)), with_field(line));
+    }
+    for (key, value) in [
+        ("allowed-tools", "Read Bash(git commit -m fix: *)"),
+        ("compatibility", "Needs these: a pot, and #tea"),
+    ] {
+        let fixed = after_fix(&with_field(&format!("{key}: {value}")));
+        assert_eq!(fixed, with_field(&format!("{key}: \"{value}\"")));
+    }
+}
+
+#[test]
+fn a_comment_grants_no_tool_to_a_lenient_loader_either() {
+    let text = with_field("allowed-tools: Read Bash(echo a: b) # never Write");
+    let project = Project::new().file("tea/SKILL.md", &text);
+    let shown = project.line("show tea --format json").rows();
+    assert_eq!(
+        shown[0]["allowed_tools"],
+        serde_json::json!(["Read", "Bash(echo a: b)"])
+    );
+}
+
+#[test]
+fn a_name_in_another_case_is_changed_only_if_it_means_the_skills_file() {
+    for body in [
+        "```sh\ncp design.md DESIGN.md\n```",
+        "Run `cp ${SKILL_DIR}/design.md ./DESIGN.md`.",
+        "See [ours](design.md).\n\nThen read `DESIGN.md`.",
+        "Read the user's `DESIGN.md`.",
+        "Keep `DESIGN.md` up to date.",
+        "Create `DESIGN.md`.\n\nLater, read `DESIGN.md` again.",
+        "Run `cp assets/logo.svg assets/Logo.svg`.",
+    ] {
+        assert_eq!(after_fix(&skill("tea", body)), skill("tea", body));
+    }
+    for body in [
+        "See DESIGN.md.\n\nAll is in DESIGN.md.",
+        "Use `assets/LOGO.svg`.",
+    ] {
+        let right = body.replace("DESIGN", "design").replace("LOGO", "logo");
+        assert_eq!(after_fix(&skill("tea", body)), skill("tea", &right));
+    }
+}
