@@ -1,6 +1,7 @@
 """Real clients against our packs, installs and MCP server. Run it through `.ci/clients`.
 
-No model is called: the agents talk to a server here, which keeps each request and refuses it.
+No model is called: the agents talk to a server here, which keeps each request, and refuses it unless
+a check has scripted the answer.
 """
 
 import fcntl
@@ -18,17 +19,25 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import scripted
+
 BINARY: str = sys.argv[1]
 SCHEMAS: Path = Path(sys.argv[2]).absolute()
 OWN_SKILLS: Path = Path("skills").absolute()
 LIBRARY_SKILLS: Path = Path("examples/library/skills").absolute()
 REQUESTS: list[str] = []
+TURNS: list[scripted.Turn] = []
 
 
 class Handler(SimpleHTTPRequestHandler):
     def do_POST(self) -> None:
         REQUESTS.append(self.rfile.read(int(self.headers["content-length"])).decode())
-        self.send_error(400)
+        if not TURNS:
+            return self.send_error(400)
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        self.wfile.write(scripted.stream(self.path, TURNS.pop(0)))
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -79,6 +88,14 @@ class Site:
     def skill(self, name: str, description: str, fields: str = "", body: str = "Do it.") -> None:
         text = f"---\nname: {name}\ndescription: {description}\n{fields}---\n{body}\n"
         self.write(f"own/{name}/SKILL.md", text)
+
+    def point_codex_here(self) -> None:
+        self.write(
+            "../codex/config.toml",
+            'model = "none"\nmodel_provider = "here"\ncheck_for_update_on_startup = false\n'
+            "[analytics]\nenabled = false\n[features]\nplugins = false\n"
+            f'[model_providers.here]\nname = "here"\nbase_url = "{self.url}"\nwire_api = "responses"\n',
+        )
 
     def flagged(self, target: str) -> set[str]:
         """The skills in `own` of which `check --target` has something to say."""
@@ -174,15 +191,48 @@ def codex_ignores_what_check_says_it_does(site: Site) -> None:
         site.skill(name, "Is for users only.", "disable-model-invocation: true\n")
     site.write("own/hidden-twice/agents/openai.yaml", "policy: {allow_implicit_invocation: false}\n")
     site.run(BINARY, "install", "own", "--agent", "codex", "--user")
-    site.write(
-        "../codex/config.toml",
-        'model = "none"\nmodel_provider = "here"\ncheck_for_update_on_startup = false\n'
-        "[analytics]\nenabled = false\n[features]\nplugins = false\n"
-        f'[model_providers.here]\nname = "here"\nbase_url = "{site.url}"\nwire_api = "responses"\n',
-    )
+    site.point_codex_here()
     sent = site.sent_by("codex", "exec", "--skip-git-repo-check", "Hello.")
     assert [name in sent for name in ("for-anyone", "hidden-once", "hidden-twice")] == [True, True, False]
     assert site.flagged("codex") == {"hidden-once"}
+
+
+def record_and_replay(site: Site, agent: str, permission: str, turns: list[scripted.Turn]) -> None:
+    """`turns` write `cup.txt`, then look around, and then load the skill."""
+    site.skill("tea", "Brews tea.", body="The installed copy.")
+    site.run(BINARY, "install", "own", "--agent", agent, "--user")
+    site.skill("tea", "Brews tea.", body="The copy under test.")
+    assertions = [{"type": "contains", "value": "green", "file": "cup.txt"}, "It gives a time"]
+    evals = [{"id": "cup", "prompt": "Brew.", "assertions": assertions}, {"query": "Tea?", "should_trigger": True}]
+    site.write("own/tea/evals/evals.json", json.dumps(evals))
+    yes, no = (json.dumps({"1": {"evidence": "Seen.", "passed": passed}}) for passed in (True, False))
+    REQUESTS.clear()
+    TURNS[:] = [turns[0], "For 3 minutes.", yes, "No idea.", no, *turns[1:]]
+    flags = ("eval", "own", "--baseline", "--format", "json")
+    recorded = site.run(BINARY, *flags, "--record", "--agent", agent, "--agent-arg", permission)
+    assert not TURNS and not any("The installed copy" in sent for sent in REQUESTS)
+    assert "The copy under test" in REQUESTS[0]
+    assert not any(mark in REQUESTS[3] for mark in ("Brews tea", "tea/SKILL.md", "The copy under test"))
+    site.environment["PATH"] = "/usr/bin:/bin"
+    for output in (recorded, site.run(BINARY, *flags)):
+        cup, trigger = (json.loads(line)["runs"] for line in output.splitlines())
+        assert [(run["pass_rate"], run["tokens"]) for run in cup] == [(1, 220), (0, 110)], cup
+        assert trigger[0]["taken_by"] == ["tea"] and trigger[0]["agent"]["version"][0].isdigit(), trigger
+
+
+def claude_code_runs_evals(site: Site) -> None:
+    turns: list[scripted.Turn] = [
+        ("Write", {"file_path": "cup.txt", "content": "green"}),
+        ("Bash", {"command": "ls"}),
+        ("Skill", {"skill": "eval:tea"}),
+    ]
+    record_and_replay(site, "claude", "--permission-mode=acceptEdits", turns)
+
+
+def codex_runs_evals(site: Site) -> None:
+    site.point_codex_here()
+    commands = ["echo green > cup.txt", "ls", "cat .agents/skills/tea/SKILL.md"]
+    record_and_replay(site, "codex", "--sandbox=workspace-write", [("exec_command", {"cmd": line}) for line in commands])
 
 
 def start_loopback() -> None:
@@ -201,6 +251,8 @@ def main() -> None:
         claude_code_sees_every_skill_over_mcp,
         claude_code_rewrites_what_check_says_it_does,
         codex_ignores_what_check_says_it_does,
+        claude_code_runs_evals,
+        codex_runs_evals,
     ]
     if SCHEMAS.is_dir():
         checks.append(the_manifests_fit_their_published_schemas)
