@@ -198,3 +198,69 @@ fn an_interrupted_command_keeps_what_it_finished() {
         ran.stdout
     );
 }
+
+#[test]
+fn it_names_the_flag_that_a_replay_lacks_and_the_one_that_accepts_a_fall() {
+    let project = project();
+    let server = Server::start([says("3 minutes"), says("##[error]\n::error::No")]);
+    let ran = server.run(
+        &project,
+        "eval skills --record --bash --filter tea::green --exact",
+    );
+    assert!(
+        ran.stderr
+            .starts_with("recording 1 run with openai/local\n"),
+        "{}",
+        ran.stderr
+    );
+    assert_eq!(
+        project
+            .run(&[
+                "eval", "skills", "--list", "--filter", "tea::gre", "--exact"
+            ])
+            .stdout,
+        ""
+    );
+
+    let ran = project.run(&["eval", "skills", "--filter", "green"]);
+    for line in [
+        "eval skills --filter green --bash\n",
+        "green --bash --record --model openai/local\n",
+    ] {
+        assert!(ran.stderr.contains(line), "{}", ran.stderr);
+    }
+    let ran = server.run(
+        &project,
+        "eval skills --record --all --filter green --format json",
+    );
+    assert!(
+        ran.stderr.contains(" --accept\n") && !ran.stdout.contains("##["),
+        "{}{}",
+        ran.stdout,
+        ran.stderr
+    );
+    assert_eq!(
+        ran.rows()[0]["change"],
+        json!({ "before": 1.0, "now": 0.0 })
+    );
+    let gated = |share| {
+        project
+            .run(&[
+                "eval",
+                "skills",
+                "--filter",
+                "green",
+                "--accept",
+                "--min-pass-rate",
+                share,
+            ])
+            .code
+    };
+    assert_eq!(["0%", "0.5", "80"].map(gated), [0, 1, 2]);
+    assert_eq!(
+        project
+            .run(&["eval", "skills", "--agent", "claude", "--bash"])
+            .code,
+        2
+    );
+}

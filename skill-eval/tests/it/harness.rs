@@ -74,8 +74,10 @@ impl Skills {
 
     pub(crate) async fn all(&self, runner: &Runner) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
-        for eval in &self.evals() {
-            outcomes.push(runner.run(eval).await);
+        let evals = self.evals();
+        let mut plan = runner.plan(&evals).await;
+        while let Some(outcome) = plan.next().await {
+            outcomes.push(outcome);
         }
         outcomes
     }

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use include_skill_eval::Status;
+use include_skill_eval::{Record, Status};
 use include_skill_runtime::model::{Response, Usage};
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use serde_json::json;
 
-use crate::harness::{Skills, contains, expect, offline};
+use crate::harness::{Skills, contains, expect, offline, runs_script, verdicts};
 
 #[tokio::test]
 async fn the_report_compares_runs_with_and_without_the_skill() {
@@ -120,4 +120,74 @@ async fn text_stays_text_in_the_page_and_on_a_terminal() {
         assert!(!page.contains(raw), "{raw}");
     }
     assert!(!outcomes[0].to_string().contains(['\u{1b}', '\u{202e}']));
+}
+
+#[tokio::test]
+async fn no_line_is_a_command_for_a_ci_runner() {
+    let skills = Skills::tea(json!({ "assertions": ["Is kind"] }));
+    let evidence = "No.\n::error::a\n\t\u{a0}::stop-commands::b\rc ##[error]d";
+    let verdict = Turn::call(
+        "submit_result",
+        json!({ "1": { "evidence": evidence, "passed": false } }),
+    );
+    let shown = skills.record([Turn::text("3"), verdict]).await.to_string();
+    assert!(
+        shown.contains("error::a") && !shown.contains("##["),
+        "{shown}"
+    );
+    assert!(
+        !shown
+            .split(['\n', '\r'])
+            .any(|line| line.trim_start().starts_with("::")),
+        "{shown}"
+    );
+}
+
+#[tokio::test]
+#[cfg(unix)]
+async fn the_page_has_verdicts_then_answers_then_transcripts_and_outputs_spare_a_users_file() {
+    let skills = Skills::tea(json!({ "assertions": ["Is kind", "Is short"] }));
+    skills.write("tea/pour.sh", "echo poured > \"$1\"");
+    let answer = "# Tea\n\n| a |\n|---|\n| `b` |\n\n[c](javascript:d) ![e](f.png) <b onclick=g>";
+    for file in ["old.txt", "cup.txt"] {
+        let model = ScriptedModel::new([
+            runs_script("pour.sh", &[file]),
+            Turn::text(answer),
+            verdicts(&[true, true]),
+        ]);
+        let runner = skills
+            .recorder(&model)
+            .judge("test/judge")
+            .record(Record::All)
+            .report(skills.path("out"));
+        runner.summarize(&skills.all(&runner).await).unwrap();
+        skills.write("out/tea/eval-1/with_skill/outputs/mine.txt", "mine");
+    }
+    let has = |file| {
+        skills
+            .path("out/tea/eval-1/with_skill/outputs")
+            .join(file)
+            .exists()
+    };
+    assert_eq!(
+        ["old.txt", "cup.txt", "mine.txt"].map(has),
+        [false, true, true]
+    );
+
+    let page = skills.read("out/report.html");
+    let parts = [
+        "Is short",
+        "<h5>Tea</h5>",
+        "<code>b</code>",
+        "<figcaption>cup.txt",
+        "<details><summary>Transcript",
+        "Steep for",
+    ];
+    assert!(parts.map(|part| page.find(part).expect(part)).is_sorted());
+    assert_eq!(page.matches("test/judge").count(), 1);
+    assert!(
+        !["<a ", "<img", "<b onclick"]
+            .iter()
+            .any(|raw| page.contains(raw))
+    );
 }

@@ -5,7 +5,7 @@ use include_skill_runtime::model::{Response, StopReason};
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use serde_json::json;
 
-use crate::harness::{Skills, expect, offline};
+use crate::harness::{RECORDING, Skills, expect, offline};
 
 fn menu(should_trigger: bool) -> Skills {
     let skills = Skills::tea(json!({ "should_trigger": should_trigger }));
@@ -96,4 +96,30 @@ async fn a_trigger_with_assertions_runs_to_its_end() {
         Status::Passed,
         &[],
     );
+}
+
+#[tokio::test]
+async fn a_model_may_look_around_before_it_chooses() {
+    let looks = || Turn::call("Read", json!({ "file_path": "notes.txt" }));
+    let skills = menu(true);
+    expect(
+        &skills.record([looks(), picks("none"), picks("tea")]).await,
+        Status::Passed,
+        &[],
+    );
+    expect(&skills.replay().await, Status::Passed, &[]);
+
+    let (skills, model) = (menu(false), ScriptedModel::from_fn(move |_| looks()));
+    expect(
+        &skills.first(skills.recorder(&model)).await,
+        Status::Passed,
+        &[],
+    );
+    assert_eq!(model.requests().len(), 10);
+
+    // The first recordings of triggers held one turn.
+    let mut recording = skills.json(RECORDING);
+    recording["exchanges"].as_array_mut().unwrap().truncate(1);
+    skills.write(RECORDING, recording.to_string());
+    expect(&skills.replay().await, Status::Passed, &[]);
 }

@@ -234,11 +234,10 @@ impl Session {
         self.workspace.existing_cwd()
     }
 
-    /// `text` as it may be stored. For `include-skill-eval`.
+    /// `text` without the secrets that the session was given. For `include-skill-eval`.
     #[doc(hidden)]
     pub fn __mask(&self, text: &str) -> String {
-        let text = self.workspace.secrets.mask(text);
-        self.config.stored.mask(&text).into_owned()
+        self.workspace.secrets.mask(text).into_owned()
     }
 
     /// Runs the `SessionEnd` hooks, unloads the skills and removes the temporary files.

@@ -50,7 +50,7 @@ impl Session {
         });
         let folders = Vec::from_iter(folders);
         let portable = |text: &str| replace_all(text, &folders);
-        let mask = |text: &str| self.__mask(text);
+        let mask = |text: &str| self.config.stored.mask(&self.__mask(text)).into_owned();
 
         let messages = conversation.messages.iter().map(|message| {
             let mut message = message.clone();
