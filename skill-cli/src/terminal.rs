@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use include_skill::Diagnostic;
 use include_skill_format::diagnostic::Abridged;
-use include_skill_format::text::printable;
+use include_skill_format::text::{for_log, printable};
 
 #[cfg(feature = "run")]
 use crate::signals::interruptible;
@@ -54,7 +54,8 @@ pub(crate) fn print_json(json: &impl Display) -> io::Result<()> {
             );
         }
     }
-    write_line(&line)
+    // GitHub's runner obeys this anywhere in a line, and JSON has it only in a string.
+    write_line(&line.replace("##[", "##\\u005b"))
 }
 
 fn write_line(line: &str) -> io::Result<()> {
@@ -75,7 +76,7 @@ fn write(text: String) -> io::Result<()> {
 
 /// Prints progress or a summary.
 pub(crate) fn note(text: &str) {
-    to_stderr(&lines(text));
+    to_stderr(&text.split('\n').map(for_log).collect::<Vec<_>>().join("\n"));
 }
 
 /// Prints up to 100 diagnostics, and how many more there are.

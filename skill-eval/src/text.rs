@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
-use include_skill_format::text::printable;
+use include_skill_format::text::for_log;
 use sha2::{Digest, Sha256};
 
 /// The bytes of a regular file of at most `limit` bytes.
@@ -66,12 +66,5 @@ pub(crate) fn mean(values: &[f64]) -> Option<f64> {
 
 /// `text` with its line breaks, and with nothing else that could steer a terminal or a CI runner.
 pub(crate) fn for_terminal(text: &str) -> String {
-    let inert = |line: &str| {
-        let line = printable(line).replace("##[", "## [");
-        match line.trim_start().starts_with("::") {
-            true => line.replacen("::", ": :", 1),
-            false => line,
-        }
-    };
-    text.split('\n').map(inert).collect::<Vec<_>>().join("\n")
+    text.split('\n').map(for_log).collect::<Vec<_>>().join("\n")
 }

@@ -7,9 +7,12 @@ use std::{fs, io};
 
 use include_skill_compiler::evals::{Check, Input, Test, is_recording};
 use include_skill_disk::remove_all;
+use include_skill_format::places::junk::CACHE_TAG;
+use include_skill_format::places::paths::slashed;
 use walkdir::WalkDir;
 
 use crate::error::Error;
+use crate::recording::tools::is_left_by_tool;
 use crate::suite::Eval;
 use crate::text::read_within;
 
@@ -156,7 +159,7 @@ impl Workspace {
 
     fn copy(&mut self, source: &Path, place: &Path) -> io::Result<()> {
         let entries = WalkDir::new(source).into_iter().filter_entry(|entry| {
-            let is_cache = entry.depth() > 0 && entry.path().join("CACHEDIR.TAG").exists();
+            let is_cache = entry.depth() > 0 && entry.path().join(CACHE_TAG).exists();
             let path = entry.path().to_string_lossy();
             !is_cache
                 && !path
@@ -293,14 +296,8 @@ impl Workspace {
 
     /// What the run made, without the files that tools keep for themselves.
     pub(crate) fn outputs(&self) -> impl Iterator<Item = &str> {
-        let is_of_tool = |name: &str| {
-            matches!(
-                name,
-                ".git" | ".cache" | ".venv" | "node_modules" | "__pycache__"
-            )
-        };
         let paths = self.made.iter().map(String::as_str);
-        paths.filter(move |path| !path.split('/').any(is_of_tool))
+        paths.filter(|path| !is_left_by_tool(path))
     }
 
     /// The bytes of a file in the workspace. A link that leads out of it is not followed.
@@ -314,11 +311,6 @@ impl Workspace {
         }
         read_within(&real, FILE_BYTES)
     }
-}
-
-fn slashed(place: &Path) -> String {
-    let names: Vec<_> = place.iter().map(|name| name.to_string_lossy()).collect();
-    names.join("/")
 }
 
 /// A skill's name or a recording may hold any path.

@@ -122,6 +122,7 @@ fn every_lint_is_rendered() {
     let lints = include_skill_format::lint::Lint::ALL.iter();
     // Those that need a program or a package are tested where there is one.
     let lints = lints.filter(|lint| !lint.reason().starts_with("From `verify::commands`"));
+    let lints = lints.filter(|lint| !lint.reason().starts_with("From the command `check`"));
     for lint in lints.filter(|it| !it.reason().starts_with("From `check --package`")) {
         let tea = breaking(lint.name());
         let reports = Loader::new()

@@ -3,6 +3,7 @@
 mod diff;
 mod fix;
 mod formats;
+mod recordings;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -120,6 +121,7 @@ pub(crate) fn run(mut args: Args) -> Outcome {
 
 fn check(loader: &Loader, args: &Args) -> anyhow::Result<Vec<Report>> {
     let mut sets = inner::check_paths(&loader, &args.paths);
+    sets.iter_mut().flatten().for_each(recordings::check);
     if args.package {
         let mut publishing = Publishing::new(args.manifest_path.clone());
         for (path, reports) in args.paths.iter().zip(&mut sets) {

@@ -264,3 +264,34 @@ fn it_names_the_flag_that_a_replay_lacks_and_the_one_that_accepts_a_fall() {
         2
     );
 }
+
+#[test]
+fn check_warns_of_a_token_in_a_recording_and_fails_no_released_setting() {
+    let secret = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hJ3kL5";
+    let recording = json!({ "output": format!("a\nghp_{secret}\nghp_{secret}") }).to_string();
+    let project = project().file(
+        "skills/tea/evals/recordings/green.recording.json",
+        &recording,
+    );
+    let ran = project.run(&["check", "skills", "-Dwarnings", "-Dexposure", "-Devals"]);
+    assert_eq!(
+        (
+            ran.code,
+            ran.stderr
+                .matches("holds what looks like a GitHub token")
+                .count()
+        ),
+        (0, 1),
+        "{}",
+        ran.stderr
+    );
+    assert!(
+        ran.stderr.contains("green.recording.json:1:15") && !ran.stderr.contains(secret),
+        "{}",
+        ran.stderr
+    );
+    assert_eq!(
+        project.run(&["check", "skills", "-Drecorded_secret"]).code,
+        1
+    );
+}

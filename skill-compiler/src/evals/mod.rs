@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub(crate) use self::check::check;
 pub use self::file::{diagnostics, read};
 pub use self::paths::{
-    FILE_BYTES, RECORDING_SUFFIX, RECORDINGS, is_evals_file, is_recording, locate,
+    FILE_BYTES, RECORDING_BYTES, RECORDING_SUFFIX, RECORDINGS, is_evals_file, is_recording, locate,
 };
 use include_skill_format::check::Findings;
 use include_skill_format::lint::Lint;

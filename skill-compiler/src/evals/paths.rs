@@ -10,6 +10,8 @@ use super::{NamedFile, Problem};
 
 /// The largest evals file.
 pub const FILE_BYTES: u64 = 4 << 20;
+/// The largest recording.
+pub const RECORDING_BYTES: u64 = 64 << 20;
 /// The folder of a skill's recordings.
 pub const RECORDINGS: &str = "evals/recordings";
 /// How the name of a recording ends. Other files of that folder are ordinary files of the skill.

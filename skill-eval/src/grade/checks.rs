@@ -1,7 +1,7 @@
 //! The checks that need no model.
 
-use glob::MatchOptions;
 use include_skill_compiler::evals::{Check, FILE_BYTES, Test};
+use include_skill_compiler::glob::Glob;
 use include_skill_runtime::Runtime;
 
 use super::evidence::{Evidence, Finding};
@@ -143,15 +143,10 @@ fn read_text(evidence: &Evidence<'_>, path: &str) -> Result<String, String> {
 
 fn made(evidence: &Evidence<'_>, glob: &str) -> Finding {
     let wanted = glob.trim_start_matches("./");
-    let pattern = glob::Pattern::new(wanted).ok();
-    let options = MatchOptions {
-        require_literal_separator: true,
-        ..MatchOptions::new()
-    };
+    let pattern = Glob::new(wanted).ok();
     let made = evidence.workspace.made();
-    let is_wanted = |path: &&String| {
-        *path == wanted || (pattern.as_ref()).is_some_and(|glob| glob.matches_with(path, options))
-    };
+    let is_wanted =
+        |path: &&String| *path == wanted || pattern.as_ref().is_some_and(|glob| glob.matches(path));
     let (is_found, shown) = match made.iter().find(is_wanted) {
         Some(path) => (true, format!("the run made {path}")),
         None if made.is_empty() => (false, "the run made no file".to_owned()),

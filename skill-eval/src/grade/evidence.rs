@@ -1,5 +1,6 @@
 //! What goes into grading, and what comes out.
 
+use include_skill_core::Skill;
 use serde::Serialize;
 
 use crate::recording::scrub::Rules;
@@ -14,6 +15,8 @@ pub(crate) struct Evidence<'a> {
     pub(crate) answer: &'a Result<String, String>,
     /// The skills that the model turned to, if it had the choice.
     pub(crate) taken_by: Option<&'a [String]>,
+    /// The other skills of the run, whose files a check's script may use.
+    pub(crate) others: &'a [Skill],
     pub(crate) tape: &'a Tape,
     pub(crate) workspace: &'a Workspace,
     pub(crate) rules: &'a Rules,

@@ -60,7 +60,10 @@ async fn run(
         model: "none/called".to_owned(),
         result_mode: defaults.result_mode,
         offered: vec![holder],
-        hidden: Vec::new(),
+        hidden: (evidence.others.iter())
+            .filter(|skill| !skill.auto_loads())
+            .cloned()
+            .collect(),
         workspace: Some(evidence.workspace.root().to_owned()),
         allows_read: false,
     })?;

@@ -7,10 +7,13 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde_json::Value;
 
 use super::format::{Entry, Terms, Tool};
-use super::scrub::{Rules, SHORTEST_CARRIED};
-use super::tools::{ACTIVATE, READ_RESOURCE, RUN_SCRIPT, SKILL_TOOLS, SUBMIT, is_built_in};
+use super::scrub::{Rules, SHORTEST_CARRIED, rewrite};
+use super::tools::{
+    ACTIVATE, READ_RESOURCE, RUN_SCRIPT, SKILL_TOOLS, SUBMIT, is_built_in, is_left_by_tool,
+};
 
 const CATALOG: &str = "<available_skills>\n";
 
@@ -80,10 +83,7 @@ pub(super) fn of_terms(terms: &Terms, rules: &Rules) -> Terms {
 pub(super) fn of_entry(entry: &Entry, rules: &Rules) -> Entry {
     let mut entry = entry.clone();
     match &mut entry {
-        // The judge's message is JSON, where a line break would join the word after it.
-        Entry::User(text) if rules.is_judge => {
-            *text = timeless(&rules.mask(&text.replace("\\n", "\n"))).into_owned();
-        }
+        Entry::User(text) if rules.is_judge => *text = of_work(text, rules),
         Entry::User(text) => *text = rules.mask(&LISTING.replace_all(text, "")),
         Entry::Assistant { text, .. } => *text = rules.mask_all_alike(text),
         Entry::Tool {
@@ -105,6 +105,22 @@ pub(super) fn of_entry(entry: &Entry, rules: &Rules) -> Entry {
         Entry::Image(_) => {}
     }
     entry
+}
+
+/// The judge's message is JSON. A message that asks it to try again is not, and is all ours.
+fn of_work(json: &str, rules: &Rules) -> String {
+    let mut work: Value = serde_json::from_str(json).unwrap_or_default();
+    if let Some(Value::Array(files)) = work.get_mut("files") {
+        files.retain(|file| {
+            let file = file.as_str().unwrap_or_default();
+            let path = file
+                .split_once(" holds: ")
+                .or(file.split_once(" is not text"));
+            path.is_none_or(|(path, _)| !is_left_by_tool(path))
+        });
+    }
+    let work = rewrite(&work, &mut |text| timeless(&rules.mask(text)).into_owned());
+    format!("{work:#}")
 }
 
 fn timeless(text: &str) -> Cow<'_, str> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use include_skill_compiler::evals::RECORDING_BYTES;
 use include_skill_disk::Snapshot;
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +15,6 @@ use crate::error::{Error, ErrorKind};
 const VERSION: u64 = 1;
 /// What stands for a provider in the model of a judge that is an agent.
 pub(crate) const AGENT_JUDGE: &str = "agent/";
-/// The largest recording.
-const BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Recording {
@@ -91,7 +90,7 @@ pub(crate) struct Stored {
 impl Stored {
     pub(crate) fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref().to_owned();
-        match Snapshot::take(&path, BYTES) {
+        match Snapshot::take(&path, RECORDING_BYTES) {
             Ok(seen) => Ok(Self { path, seen }),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(damaged(&path, error)),
             Err(error) => Err(Error::io("read", &path, error)),
@@ -118,7 +117,7 @@ impl Stored {
     pub(crate) fn save(&mut self, recording: &Recording) -> Result<(), Error> {
         let write = || {
             let json = serde_json::to_string_pretty(recording)? + "\n";
-            if json.len() as u64 > BYTES {
+            if json.len() as u64 > RECORDING_BYTES {
                 return Err(io::Error::other("it would be over the limit of 64 MiB"));
             }
             self.seen.replace(json.as_bytes())

@@ -1,4 +1,6 @@
-//! The tools that come with the runtime.
+//! The tools that come with the runtime, and what programs leave behind.
+
+use include_skill_format::places::junk::is_in_junk;
 
 pub(crate) const ACTIVATE: &str = "activate_skill";
 pub(crate) const READ_RESOURCE: &str = "read_skill_resource";
@@ -17,4 +19,9 @@ pub(super) fn is_built_in(name: &str, description: &str) -> bool {
         || GRANTED_TOOLS.contains(&name)
         || [SUBMIT, GIVE_UP].contains(&name)
         || description.starts_with(&format!("Run `{name}` and get its exit code"))
+}
+
+/// Whether a file in a workspace is some program's own, and no result of the run.
+pub(crate) fn is_left_by_tool(path: &str) -> bool {
+    is_in_junk(path) || path.split('/').any(|name| name == ".cache")
 }

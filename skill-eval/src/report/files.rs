@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use include_skill_disk::{Snapshot, remove_where};
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::model::Image;
 use serde_json::{Value, json};
 
@@ -110,12 +111,7 @@ fn write_outputs(folder: &Path, outputs: &[Output]) -> Result<BTreeMap<String, S
     let last = read_within(&folder.join("grading.json"), FILE_BYTES).unwrap_or_default();
     let last: Value = serde_json::from_slice(&last).unwrap_or_default();
     let root = folder.join("outputs");
-    let key = |path: &Path| {
-        path.strip_prefix(&root)
-            .unwrap_or(path)
-            .to_string_lossy()
-            .replace('\\', "/")
-    };
+    let key = |path: &Path| slashed(path.strip_prefix(&root).unwrap_or(path));
     let is_ours = |path: &Path| {
         let bytes = read_within(path, FILE_BYTES);
         Ok(bytes.is_ok_and(|bytes| last["outputs"][key(path)] == digest(&bytes)))

@@ -132,6 +132,7 @@ impl Attempt<'_> {
             eval,
             answer: &answer,
             taken_by: taken_by.as_deref(),
+            others: &[&*task.skills.offered, &task.skills.beside].concat(),
             tape: &recording.exchanges,
             workspace: &done.workspace,
             rules: &task.rules,

@@ -1,10 +1,12 @@
 //! Chooses the skills that a run has.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use include_skill_core::{Loader, Resource, Skill, inner};
+use include_skill_format::places::paths::slashed;
+use include_skill_format::places::siblings;
 use include_skill_runtime::Runtime;
 
 use crate::error::Error;
@@ -18,7 +20,7 @@ pub(super) struct Catalog {
     /// The skills under the paths that were given.
     given: Vec<Arc<SkillFolder>>,
     /// Those, and the ones that were loaded from beside them, by their real paths.
-    known: Mutex<BTreeMap<std::path::PathBuf, Arc<SkillFolder>>>,
+    known: Mutex<BTreeMap<PathBuf, Arc<SkillFolder>>>,
 }
 
 pub(super) struct Skills {
@@ -47,8 +49,8 @@ impl Catalog {
     }
 
     /// A question of triggering has the skills under the paths, and those that `earlier` had, so that
-    /// a narrower path changes nothing. Any other run has only its skill and that skill's siblings, so
-    /// that editing one skill does not make every recording stale.
+    /// a narrower path changes nothing. Any other run has only its skill, that skill's siblings and
+    /// the skills that it sends the model to, so that editing one skill does not make every recording stale.
     pub(super) fn for_run(
         &self,
         eval: &Eval,
@@ -77,7 +79,18 @@ impl Catalog {
                 );
                 offered.extend(self.of_host.values().map(Found::of_host));
             }
-            None if !is_replay => offered.append(&mut siblings),
+            None if !is_replay => {
+                offered.append(&mut siblings);
+                let given = self.given.iter().map(|folder| &folder.name);
+                let places = earlier.map(|earlier| &earlier.skills);
+                let known = given
+                    .chain(self.of_host.keys())
+                    .chain(places.into_iter().flat_map(BTreeMap::keys));
+                let called = known.filter(|name| sends_to(own.instructions(), name));
+                offered.extend(called.filter_map(|name| {
+                    self.find(eval, name, places.and_then(|places| places.get(name)))
+                }));
+            }
             None => {}
         }
         let by_name = |found: Vec<Found>| -> BTreeMap<String, Found> {
@@ -115,15 +128,21 @@ impl Catalog {
         })
     }
 
+    /// The skill's siblings and theirs, wherever the paths lead.
     fn siblings(&self, eval: &Eval, own: &Skill) -> Vec<Found> {
-        let all = self
-            .given
-            .iter()
-            .map(|folder| &*folder.name)
-            .chain(self.of_host.keys().map(|name| &**name));
-        all.filter(|name| names(own.instructions(), name))
-            .filter_map(|name| self.find(eval, name, None))
-            .collect()
+        let mut seen = BTreeSet::from([own.name().to_owned()]);
+        let (mut found, mut pending) = (Vec::new(), vec![own.clone()]);
+        while let Some(skill) = pending.pop() {
+            for name in siblings::named_by(inner::data(&skill)) {
+                if seen.insert(name.clone())
+                    && let Some(sibling) = self.find(eval, &name, None)
+                {
+                    pending.push(sibling.skill.clone());
+                    found.push(sibling);
+                }
+            }
+        }
+        found
     }
 
     /// The skill of this name: under the paths, at `place`, beside the eval's, or the host's.
@@ -170,7 +189,7 @@ impl Found {
         let place = pathdiff::diff_paths(&folder.real, &eval.folder.real);
         Some(Self {
             skill: without_evals(folder.skill().ok()?),
-            place: place.map(|place| place.to_string_lossy().replace('\\', "/")),
+            place: place.map(|place| slashed(&place)),
         })
     }
 
@@ -182,9 +201,9 @@ impl Found {
     }
 }
 
-/// Whether the instructions refer to a skill. A name that is a plain word must be marked as one,
+/// Whether the instructions send the model to a skill, which need not be a sibling. A name that is a plain word must be marked as one,
 /// as in `` `pdf` ``, `/pdf` or `../pdf/`.
-fn names(instructions: &str, name: &str) -> bool {
+fn sends_to(instructions: &str, name: &str) -> bool {
     let is_word = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
     instructions.match_indices(name).any(|(at, _)| {
         let (before, after) = (&instructions[..at], &instructions[at + name.len()..]);
@@ -197,7 +216,7 @@ fn names(instructions: &str, name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::names;
+    use super::sends_to;
 
     #[test]
     fn a_plain_word_is_no_reference() {
@@ -207,10 +226,10 @@ mod tests {
             "Run /pdf",
             "the pdf skill",
         ] {
-            assert!(names(text, "pdf"), "{text}");
+            assert!(sends_to(text, "pdf"), "{text}");
         }
-        assert!(names("Then use code-review.", "code-review"));
-        assert!(!names("Save a pdf, or `pdfs`, or a.pdf.", "pdf"));
-        assert!(!names("Use my-code-review.", "code-review"));
+        assert!(sends_to("Then use code-review.", "code-review"));
+        assert!(!sends_to("Save a pdf, or `pdfs`, or a.pdf.", "pdf"));
+        assert!(!sends_to("Use my-code-review.", "code-review"));
     }
 }

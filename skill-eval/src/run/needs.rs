@@ -100,10 +100,10 @@ async fn granted(settings: &Settings) -> Result<Vec<String>, Error> {
         allows_read: false,
     })?;
     let mut session = runtime.session().await?;
-    let call = settings
-        .grant
-        .iter()
-        .fold(session.prompt("Hello."), |call, grant| grant(call));
+    let mut call = session.prompt("Hello.");
+    if let Some(grant) = &settings.grant {
+        call = grant(call);
+    }
     let preview = call.preview().await?;
     Ok(preview
         .request()

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
+use futures_util::future::BoxFuture;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{FutureExt, StreamExt};
 
@@ -50,31 +51,22 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) async fn new(settings: &'a Settings, evals: Vec<&'a Eval>) -> Self {
-        // A replay may never wait, and its caller may be watching for a signal.
-        let review = |eval: &&'a Eval| {
-            tokio::task::yield_now().then({
-                let eval = *eval;
-                move |()| Course::review(settings, eval)
-            })
-        };
-        let reviews: Vec<_> = evals.iter().map(review).collect();
+        let ungranted = needs::ungranted(settings, &evals).await;
         let mut notes = Vec::new();
-        let work: Vec<_> = if settings.record == Record::Never {
-            reviews
-                .into_iter()
-                .map(|review| review.then(Course::complete).map(Some).boxed())
-                .collect()
+        let mut work = Vec::new();
+        if settings.record == Record::Never {
+            for &eval in &evals {
+                work.push(
+                    async move { Some(review(settings, eval).await.complete().await) }.boxed(),
+                );
+            }
         } else {
-            let courses: Vec<_> = stream::iter(reviews)
-                .buffered(settings.jobs)
-                .collect()
-                .await;
+            let courses = review_all(settings, &evals).await;
             notes.push(cost(settings, &courses));
-            courses
-                .into_iter()
-                .map(|course| unless_halted(settings, course).boxed())
-                .collect()
-        };
+            for course in courses {
+                work.push(unless_halted(settings, course).boxed());
+            }
+        }
         notes.extend(baseline(settings, &evals));
         let numbered = work.into_iter().enumerate();
         let work: Vec<_> = numbered
@@ -83,7 +75,7 @@ impl<'a> Plan<'a> {
         Self {
             settings,
             notes,
-            ungranted: needs::ungranted(settings, &evals).await,
+            ungranted,
             ending: stream::iter(work).buffer_unordered(settings.jobs).boxed(),
             ended: BTreeMap::new(),
             given: 0,
@@ -153,6 +145,21 @@ impl<'a> Plan<'a> {
             for_terminal(&self.settings.rules.mask(&message)),
         ))
     }
+}
+
+async fn review<'a>(settings: &'a Settings, eval: &'a Eval) -> Course<'a> {
+    // A replay may never wait, and its caller may be watching for a signal.
+    tokio::task::yield_now().await;
+    Course::review(settings, eval).await
+}
+
+/// Boxed, since the compiler cannot otherwise tell that a plan's future is `Send`.
+fn review_all<'a>(settings: &'a Settings, evals: &[&'a Eval]) -> BoxFuture<'a, Vec<Course<'a>>> {
+    let reviews: Vec<_> = evals.iter().map(|eval| review(settings, eval)).collect();
+    stream::iter(reviews)
+        .buffered(settings.jobs)
+        .collect()
+        .boxed()
 }
 
 async fn unless_halted(settings: &Settings, course: Course<'_>) -> Option<Outcome> {

@@ -320,6 +320,12 @@ lints! {
         "Add the file under `evals/files/`, or correct the path."
     }
 
+    Recordings "recordings" WARN {
+        RecordedSecret "recorded_secret"
+        "From the command `check`: the recording of an eval holds a private key or a provider's \
+         token. Recordings are committed, though no build reads them."
+        "Revoke it, and record the eval again, which masks it."
+    }
     Paths "paths" WARN {
         MissingFile "missing_file"
         "A Markdown file names a file that the skill does not hold: in prose, a code span, a table, \

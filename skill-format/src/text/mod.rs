@@ -43,3 +43,13 @@ pub fn printable(text: &str) -> String {
     }
     shown
 }
+
+/// A line that is [`printable`], and that GitHub's runner would not take for a command. It obeys `::`
+/// at the start of a line, and `##[` anywhere.
+pub fn for_log(line: &str) -> String {
+    let line = printable(line).replace("##[", "## [");
+    match line.trim_start().starts_with("::") {
+        true => line.replacen("::", ": :", 1),
+        false => line,
+    }
+}
