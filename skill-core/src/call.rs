@@ -1,7 +1,5 @@
 //! A skill together with its arguments.
 
-use std::collections::BTreeMap;
-
 use include_skill_format::Error;
 
 use crate::{Argument, Part, Skill, template};
@@ -23,7 +21,8 @@ use crate::{Argument, Part, Skill, template};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
     skill: Skill,
-    named: BTreeMap<String, Argument>,
+    /// Sorted by name.
+    named: Vec<(String, Argument)>,
     text: String,
 }
 
@@ -52,7 +51,11 @@ impl Call {
     /// ```
     #[must_use]
     pub fn arg(mut self, name: impl Into<String>, value: impl Into<Argument>) -> Self {
-        self.named.insert(name.into(), value.into());
+        let (name, value) = (name.into(), value.into());
+        match self.named.binary_search_by(|(own, _)| own.cmp(&name)) {
+            Ok(index) => self.named[index].1 = value,
+            Err(index) => self.named.insert(index, (name, value)),
+        }
         self
     }
 
@@ -146,7 +149,7 @@ impl From<Skill> for Call {
     fn from(skill: Skill) -> Self {
         Self {
             skill,
-            named: BTreeMap::new(),
+            named: Vec::new(),
             text: String::new(),
         }
     }

@@ -1,5 +1,7 @@
 //! The catalog: what a model is told of each skill before it activates one.
 
+use include_skill_format::text::joined;
+
 use crate::{Skill, SkillSet};
 
 const DEFAULT_BUDGET: usize = 32_000;
@@ -65,7 +67,7 @@ impl Entry {
         let mut rest = format!("<path>skills/{name}/SKILL.md</path>");
         let arguments = skill.arguments();
         if !arguments.is_empty() {
-            rest = format!("<arguments>{}</arguments>{rest}", arguments.join(" "));
+            rest = format!("<arguments>{}</arguments>{rest}", joined(&arguments, " "));
         }
         Self {
             name,
@@ -122,7 +124,7 @@ fn named(entries: &[Entry], room: usize) -> String {
         size -= dropped.len();
         omitted = format!("<omitted count=\"{}\"/>\n", entries.len() - lines.len());
     }
-    lines.concat() + &omitted
+    String::from_iter(lines) + &omitted
 }
 
 /// Cuts escaped text to `cap` bytes, never inside a character or an entity.
@@ -133,7 +135,7 @@ fn shorten(text: &str, cap: usize) -> String {
     let end = (0..=cap - '…'.len_utf8()).rfind(|&end| text.is_char_boundary(end));
     let kept = &text[..end.unwrap_or(0)];
     let kept = match kept.rsplit_once('&') {
-        Some((before, entity)) if !entity.contains(';') => before,
+        Some((before, entity)) if !entity.as_bytes().contains(&b';') => before,
         _ => kept,
     };
     format!("{kept}…")

@@ -3,7 +3,7 @@
 //! Each reader returns `None` for a value of the wrong shape. The compiler reports exactly those,
 //! so what it accepts and what a skill then says cannot drift apart.
 
-use crate::{Value, rule, value};
+use crate::{Value, rule, sort, value};
 
 /// An entry of `provider_preferences`.
 ///
@@ -90,10 +90,10 @@ pub fn arguments(value: Value<'_>) -> Option<Vec<&str>> {
             .filter(|name| !name.is_empty())
             .collect(),
     };
-    let mut seen = std::collections::BTreeSet::new();
-    let valid = names
-        .iter()
-        .all(|name| is_argument_name(name) && seen.insert((*name).to_owned()));
+    let mut sorted = names.clone();
+    sort::by(&mut sorted, Ord::cmp);
+    let valid = sorted.windows(2).all(|pair| pair[0] != pair[1])
+        && names.iter().all(|name| is_argument_name(name));
     valid.then_some(names)
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::fields::is_name_character;
 use crate::markdown::{self, Form};
+use crate::text::{joined, occurrences};
 
 /// The spellings of the placeholder for the skill's folder.
 pub const SKILL_DIR: [&str; 2] = ["${SKILL_DIR}", "${CLAUDE_SKILL_DIR}"];
@@ -19,7 +20,8 @@ pub fn braced_name(text: &str) -> Option<&str> {
 pub fn awk_programs(text: &str) -> Vec<Range<usize>> {
     let mut programs = Vec::new();
     let mut rest = text;
-    while let Some((_, after)) = rest.split_once("awk ") {
+    while let Some(at) = occurrences(rest, "awk ", 1).next() {
+        let after = &rest[at + "awk ".len()..];
         let stop = after.find(['\'', '\n', '`']).unwrap_or(after.len());
         rest = &after[stop..];
         if let Some((program, tail)) = rest
@@ -46,7 +48,7 @@ pub struct ShellSpan {
 
 /// The commands that rendering these instructions asks a host to run.
 pub fn shell_spans(body: &str) -> Vec<ShellSpan> {
-    if !body.contains("!`") && !body.contains("`!") {
+    if occurrences(body, "!`", 0).next().is_none() && occurrences(body, "`!", 1).next().is_none() {
         return Vec::new();
     }
     let span = |code: &markdown::Code<'_>| {
@@ -69,7 +71,7 @@ pub fn shell_spans(body: &str) -> Vec<ShellSpan> {
     };
     let found = markdown::code(body).into_iter().filter_map(|code| {
         let (range, escaped) = span(&code)?;
-        let command = code.lines.join("\n").trim().to_owned();
+        let command = joined(&code.lines, "\n").trim().to_owned();
         (!command.is_empty()).then_some(ShellSpan {
             range,
             command,

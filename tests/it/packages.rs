@@ -161,6 +161,24 @@ fn a_link_to_a_sibling_is_a_dependency() {
 }
 
 #[test]
+fn a_sibling_that_any_file_names_by_a_path_is_a_dependency() {
+    let body =
+        "See https://example.com/skills/cups, ../cups.md and ${CLAUDE_PLUGIN_ROOT}/skills/water/x.";
+    let tea = Tea::new("", body)
+        .file(
+            "scripts/boil.sh",
+            ". \"$(dirname \"$0\")/../../common/lib.sh\" ../absent/x",
+        )
+        .file("../common/SKILL.md", named("common", "Share."))
+        .file("../water/SKILL.md", named("water", "Filter."))
+        .file("../cups/SKILL.md", named("cups", "Warm."));
+    assert_eq!(
+        tea.check().load().unwrap().dependencies(),
+        ["common", "water"]
+    );
+}
+
+#[test]
 fn the_macro_records_dependencies_too() {
     include_skill::include_skills!(mod linked = "../fixtures/linked", deny(strict));
     assert_eq!(linked::TEA.dependencies(), ["water"]);

@@ -1,11 +1,11 @@
 //! What each placeholder stands for in one call.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use include_skill_format::error::error;
 use include_skill_format::fields::is_name_character;
 use include_skill_format::placeholders::{SKILL_DIR, braced_name};
+use include_skill_format::text::joined;
 use include_skill_format::{Error, ErrorKind, sort};
 
 use super::folder::{self, Folder};
@@ -16,8 +16,18 @@ use crate::{Argument, Skill};
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
     pub(crate) skill: &'a Skill,
-    pub(crate) named: &'a BTreeMap<String, Argument>,
+    /// Sorted by name.
+    pub(crate) named: &'a [(String, Argument)],
     pub(crate) text: &'a str,
+}
+
+impl<'a> Input<'a> {
+    fn by_name(self, name: &str) -> Option<&'a str> {
+        let index = self
+            .named
+            .binary_search_by(|(own, _)| own.as_str().cmp(name));
+        Some(self.named[index.ok()?].1.as_str())
+    }
 }
 
 /// What a placeholder asks for.
@@ -56,7 +66,7 @@ impl<'a> Bindings<'a> {
         let mut filled = Vec::new();
         let mut missing = Vec::new();
         for &name in &declared {
-            if call.named.contains_key(name) {
+            if call.by_name(name).is_some() {
                 filled.push((name, None));
             } else if let Some(word) = free.next() {
                 filled.push((name, Some(word)));
@@ -68,8 +78,8 @@ impl<'a> Bindings<'a> {
             let message = format!(
                 "the skill `{}` needs a value for `{}` (its arguments are: {})",
                 call.skill.name().escape_debug(),
-                missing.join("`, `"),
-                declared.join(", "),
+                joined(&missing, "`, `"),
+                joined(&declared, ", "),
             );
             return Err(error(ErrorKind::MissingArgument, message));
         }
@@ -89,7 +99,7 @@ impl<'a> Bindings<'a> {
     /// The length and meaning of the placeholder at the start of `text`, if one is there.
     pub(super) fn placeholder<'t>(&self, before: &str, text: &'t str) -> Option<(usize, Slot<'t>)> {
         if let Some(name) = braced_name(text) {
-            let known = self.filling(name).is_some() || self.call.named.contains_key(name);
+            let known = self.filling(name).is_some() || self.call.by_name(name).is_some();
             return known.then_some((name.len() + 4, Slot::Named(name)));
         }
         if let Some(spelling) = SKILL_DIR
@@ -146,7 +156,7 @@ impl<'a> Bindings<'a> {
         match slot {
             Slot::Named(name) => match self.filling(name) {
                 Some(Some(word)) => self.take_word(word),
-                _ => self.by_name(name),
+                _ => self.call.by_name(name),
             }
             .map(Cow::Borrowed),
             Slot::All => {
@@ -162,7 +172,7 @@ impl<'a> Bindings<'a> {
     /// With no argument text, the declared arguments are the words, so a typed call fills `$0`.
     fn take_word(&mut self, index: usize) -> Option<&str> {
         if self.words.is_empty() {
-            return self.by_name(self.declared.get(index)?);
+            return self.call.by_name(self.declared.get(index)?);
         }
         *self.taken.get_mut(index)? = true;
         Some(&self.words[index].value)
@@ -175,19 +185,15 @@ impl<'a> Bindings<'a> {
         let values: Vec<&str> = self
             .declared
             .iter()
-            .filter_map(|name| self.by_name(name))
+            .filter_map(|name| self.call.by_name(name))
             .collect();
-        values.join(" ").into()
+        joined(&values, " ").into()
     }
 
     /// What `filled` has for a declared name.
     fn filling(&self, name: &str) -> Option<Option<usize>> {
         let index = self.filled.binary_search_by(|(own, _)| (*own).cmp(name));
         Some(self.filled[index.ok()?].1)
-    }
-
-    fn by_name(&self, name: &str) -> Option<&'a str> {
-        Some(self.call.named.get(name)?.as_str())
     }
 
     /// The argument text that no placeholder took, as it was typed.

@@ -25,7 +25,7 @@ pub(super) fn placeholder(before: &str, text: &str, skill: &Skill) -> Option<(us
     }
     let after = text.strip_prefix(PLUGIN_ROOT)?;
     let path = after.trim_start_matches('"').strip_prefix('/')?;
-    let is_path_part = |c: char| c.is_alphanumeric() || "/._-".contains(c);
+    let is_path_part = |c: char| c.is_alphanumeric() || matches!(c, '/' | '.' | '_' | '-');
     let path = path.split(|c| !is_path_part(c)).next()?;
     let path = path.trim_end_matches(['.', '/']);
     let skills = PLUGIN_ROOT.len() + "/skills".len();

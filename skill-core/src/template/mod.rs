@@ -14,7 +14,7 @@ use self::bindings::{Bindings, Slot};
 pub use self::shell::ShellCommand;
 use include_skill_format::Error;
 use include_skill_format::placeholders::{awk_programs, shell_spans};
-use include_skill_format::text::json;
+use include_skill_format::text::{joined, json};
 
 /// A piece of a rendered prompt.
 ///
@@ -84,7 +84,7 @@ fn preamble(call: Input<'_>) -> String {
     json::write_map(entries, &mut object, |value, out| value.write_json(out));
     format!(
         "<arguments>\n{}\n</arguments>\n\n",
-        object.replace('<', "\\u003c")
+        joined(&Vec::from_iter(object.split('<')), "\\u003c")
     )
 }
 

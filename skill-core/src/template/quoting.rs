@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+const QUOTES: [char; 3] = ['\'', '"', '\\'];
+
 /// How the shell reads a place in the command.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Place {
@@ -127,12 +129,16 @@ impl Quoting {
             if matches!(character, '\'' | '"') && quote.is_none_or(|open| open == character) {
                 quote = quote.xor(Some(character));
             }
-            quote.is_none() && " \t\n;&|<>()".contains(character)
+            quote.is_none()
+                && matches!(
+                    character,
+                    ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')'
+                )
         });
         let written = &text[..end.unwrap_or(text.len())];
         self.documents.push_back(Document {
-            delimiter: written.replace(['\'', '"', '\\'], ""),
-            is_quoted: written.contains(['\'', '"', '\\']),
+            delimiter: written.split(QUOTES).collect(),
+            is_quoted: written.contains(QUOTES),
             drops_tabs: undashed.is_some(),
             has_begun: false,
         });

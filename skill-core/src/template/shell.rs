@@ -1,6 +1,6 @@
 //! Shell spans: found here, run by a host.
 
-use std::collections::BTreeMap;
+use include_skill_format::sort;
 
 use super::bindings::{Bindings, Slot};
 use super::quoting::{Place, Quoting};
@@ -26,7 +26,8 @@ use super::quoting::{Place, Quoting};
 pub struct ShellCommand {
     source: String,
     command: String,
-    env: BTreeMap<String, String>,
+    /// Sorted by name.
+    env: Vec<(String, String)>,
 }
 
 impl ShellCommand {
@@ -53,10 +54,10 @@ impl ShellCommand {
         let mut shell = Self {
             source: source.to_owned(),
             command: String::new(),
-            env: BTreeMap::new(),
+            env: Vec::new(),
         };
-        // The variable of each placeholder: outside arithmetic, and in it.
-        let mut variables: [BTreeMap<String, String>; 2] = Default::default();
+        // The variable of each placeholder, in arithmetic or outside it. Sorted.
+        let mut variables: Vec<((&str, bool), String)> = Vec::new();
         let mut quoting = Quoting::default();
         let mut rest = text;
         while !rest.is_empty() {
@@ -74,14 +75,17 @@ impl ShellCommand {
             let before = &text[..text.len() - rest.len()];
             if let Some((length, slot)) = bindings.placeholder(before, rest).filter(is_filled) {
                 let (written, after) = rest.split_at(length);
-                let variables = &mut variables[usize::from(is_number)];
-                let variable = variables
-                    .get(written)
-                    .cloned()
-                    .or_else(|| shell.bind(slot, is_number, bindings));
-                if let Some(variable) = variable {
-                    shell.command.push_str(&reference(&variable, place));
-                    variables.insert(written.to_owned(), variable);
+                let key = (written, is_number);
+                let known = variables.binary_search_by(|(own, _)| own.cmp(&key));
+                let index = known.ok().or_else(|| {
+                    let index = known.err()?;
+                    variables.insert(index, (key, shell.bind(slot, is_number, bindings)?));
+                    Some(index)
+                });
+                if let Some(index) = index {
+                    shell
+                        .command
+                        .push_str(&reference(&variables[index].1, place));
                     rest = after;
                     continue;
                 }
@@ -90,6 +94,7 @@ impl ShellCommand {
             shell.command.push_str(read);
             rest = after;
         }
+        sort::by(&mut shell.env, |a, b| a.0.cmp(&b.0));
         shell
     }
 
@@ -111,7 +116,7 @@ impl ShellCommand {
         if is_number && value.parse::<i64>().is_err() {
             value.clear();
         }
-        self.env.insert(variable.clone(), value);
+        self.env.push((variable.clone(), value));
         Some(variable)
     }
 }

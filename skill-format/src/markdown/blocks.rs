@@ -2,7 +2,7 @@
 
 use super::line::Line;
 use super::{Code, Form, spans};
-use crate::text::offset_in;
+use crate::text::{occurrences, offset_in};
 
 pub(super) struct Scanner<'a> {
     text: &'a str,
@@ -131,7 +131,7 @@ impl<'a> Scanner<'a> {
     fn prose(&mut self, text: &'a str) {
         self.paragraph.push(text);
         // No text goes on from a comment, so an indented line after one is code.
-        if self.paragraph[0].starts_with("<!--") && text.contains("-->") {
+        if self.paragraph[0].starts_with("<!--") && occurrences(text, "-->", 2).next().is_some() {
             self.end_paragraph();
         }
     }

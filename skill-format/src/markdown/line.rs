@@ -87,7 +87,7 @@ impl<'a> Line<'a> {
             _ => return None,
         };
         let is_empty = after.trim_start_matches(BLANKS).is_empty();
-        let may_interrupt = !is_empty && (digits == 0 || number.parse() == Ok(1));
+        let may_interrupt = !is_empty && (digits == 0 || number.trim_start_matches('0') == "1");
         let is_item = (is_empty || after.starts_with(BLANKS)) && (may_interrupt || !in_paragraph);
         if !is_item || self.is_indented() || self.is_rule() {
             return None;
@@ -111,7 +111,7 @@ impl<'a> Line<'a> {
         };
         let info = self.rest.trim_start_matches(mark);
         let marker = &self.rest[..self.rest.len() - info.len()];
-        (marker.len() >= 3 && (mark == '~' || !info.contains('`')))
+        (marker.len() >= 3 && (mark == '~' || !info.as_bytes().contains(&b'`')))
             .then(|| (marker, info.trim_matches(BLANKS)))
     }
 

@@ -53,3 +53,13 @@ pub fn for_log(line: &str) -> String {
         false => line,
     }
 }
+
+/// As `parts.join(gap)`, which is large, and compiled anew in each module that calls it.
+pub fn joined(parts: &[&str], gap: &str) -> String {
+    let mut text = String::new();
+    for (index, part) in parts.iter().enumerate() {
+        text.push_str(if index > 0 { gap } else { "" });
+        text.push_str(part);
+    }
+    text
+}
