@@ -257,7 +257,7 @@ def main() -> None:
     if SCHEMAS.is_dir():
         checks.append(the_manifests_fit_their_published_schemas)
     else:
-        print(f"clients: SKIPPED the manifests' schemas, as {sys.argv[2]} is absent")
+        subprocess.run([".ci/skip", f"the manifests' schemas, as {sys.argv[2]} is absent"], check=True)
     for check in checks:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
             site = Site(Path(root))

@@ -1,6 +1,5 @@
 //! A package's `[package.metadata.include-skill]`.
 
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 

@@ -107,5 +107,5 @@ fn no_folder_is_crowded() {
     let folders = folders()
         .into_iter()
         .map(|(folder, _)| (entries(&folder).len(), folder));
-    assert_eq!(Vec::from_iter(folders.filter(|(count, _)| *count > 18)), []);
+    assert_eq!(Vec::from_iter(folders.filter(|(count, _)| *count > 16)), []);
 }

@@ -89,5 +89,5 @@ fn the_help_names_the_cause() {
 #[test]
 fn a_link_in_a_fence_after_a_tag_is_code() {
     let body = "<example>\n```md\nText.\n\n[a](gone.md)\n```\n</example>";
-    assert_eq!(check(source("", body)).diagnostics(), []);
+    assert_eq!(check(body).diagnostics(), []);
 }

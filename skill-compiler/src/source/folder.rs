@@ -1,7 +1,6 @@
 //! A skill's folder as a list of files, whether it is on disk or in memory.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use include_skill_format::Resource;
