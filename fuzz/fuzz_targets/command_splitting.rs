@@ -1,14 +1,17 @@
 //! Any command line: what the splitter accepts has the words that `shlex` finds in it.
 #![no_main]
 
-#[path = "../../skill-runtime/src/policy/scope/split.rs"]
-mod split;
+use include_skill_compiler::matching::split;
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
-    let Ok(commands) = split::split(line) else {
+    let Ok(commands) = split(line) else {
         return;
     };
     assert!(commands.iter().all(|words| !words.is_empty()));
+    // `shlex` would take a harmless redirection for a word.
+    if line.contains(['<', '>']) {
+        return;
+    }
     // `shlex` knows quoting and no operators, so both sides lose the characters that could be one.
     let operators = [';', '&', '|'];
     if let Some(words) = shlex::split(line) {

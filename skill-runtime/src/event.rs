@@ -175,6 +175,17 @@ pub enum EventKind {
         /// The folder.
         path: String,
     },
+    /// `files:left`: a session ended with files in its own `/tmp` or `HOME`.
+    #[serde(rename = "files:left")]
+    #[non_exhaustive]
+    FilesLeft {
+        /// Up to 20 of them, as in `/tmp/report.md` and `~/notes.md`.
+        paths: Vec<String>,
+        /// How many there are.
+        count: usize,
+        /// The folder in which `tmp` and `home` stay, unless they are deleted.
+        kept_in: Option<String>,
+    },
     /// `call:failed`: a call ended in an error.
     #[serde(rename = "call:failed")]
     #[non_exhaustive]
@@ -211,6 +222,7 @@ impl EventKind {
             }
             Self::ToolFinished { tool, output, .. } => vec![tool, output],
             Self::HookFinished { blocked, asked, .. } => blocked.iter_mut().chain(asked).collect(),
+            Self::FilesLeft { paths, .. } => Vec::from_iter(paths),
             Self::ForkFinished { error, .. } => Vec::from_iter(error),
             Self::PowerMissing {
                 problem,

@@ -17,13 +17,13 @@ pub(super) struct Repository {
     /// Where the objects, the settings and the hooks are. In a linked worktree it is not `own`.
     common: PathBuf,
     tracked: Vec<PathBuf>,
-    /// The records of the worktrees that lie outside the working directory.
+    /// The records of the worktrees that lie outside what may be written.
     other_worktrees: Vec<PathBuf>,
 }
 
 impl Repository {
     /// If it is above `cwd`, [`Self::with_listing`] must follow.
-    pub(super) fn find(cwd: &Path) -> Option<Self> {
+    pub(super) fn find(cwd: &Path, writable: &[PathBuf]) -> Option<Self> {
         let cwd = cwd.canonicalize().ok()?;
         let has_git = |folder: &&Path| folder.join(".git").symlink_metadata().is_ok();
         let top = cwd.ancestors().find(has_git)?.to_owned();
@@ -35,7 +35,12 @@ impl Repository {
         let (own, common) = folders(&top, &cwd)?;
         let is_other = |record: &PathBuf| {
             let place = named_in(&record.join("gitdir"), "");
-            *record != own && !place.is_some_and(|place| place.starts_with(&cwd))
+            let mut granted = writable
+                .iter()
+                .flat_map(|path| path.canonicalize())
+                .chain([cwd.clone()]);
+            *record != own
+                && !place.is_some_and(|place| granted.any(|path| place.starts_with(path)))
         };
         let records = subfolders(&common.join("worktrees")).into_iter();
         Some(Self {

@@ -93,7 +93,7 @@ impl LocalExecutor {
         let launch = if self.confined {
             #[cfg(target_os = "linux")]
             if process.git() != crate::GitAccess::None {
-                let find = || repository(process.cwd());
+                let find = || repository(process);
                 scratch.repository().get_or_init(find).await;
             }
             Launch::confined(&mut command, process, program, &scratch, own.path())?
@@ -138,11 +138,11 @@ impl Executor for LocalExecutor {
 
 /// Git is confined too: the `git` on `PATH` may be one that an earlier session wrote.
 #[cfg(target_os = "linux")]
-async fn repository(cwd: &Path) -> Option<crate::git::Repository> {
+async fn repository(process: &Process) -> Option<crate::git::Repository> {
     /// The most bytes of file names that are taken from git.
     const LONGEST_LISTING: usize = 256 << 20;
 
-    let repository = crate::git::Repository::find(cwd)?;
+    let repository = crate::git::Repository::find(process.cwd(), process.writable())?;
     if !repository.is_above_cwd() {
         return Some(repository);
     }

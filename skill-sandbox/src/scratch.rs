@@ -45,6 +45,7 @@ impl Scratch {
         }));
         fs::create_dir(scratch.tmp())?;
         fs::create_dir(scratch.shm())?;
+        fs::create_dir(scratch.home())?;
         Ok(scratch)
     }
 
@@ -56,6 +57,19 @@ impl Scratch {
     /// Where the host finds what the processes see as `/dev/shm`.
     pub fn shm(&self) -> PathBuf {
         self.root().join("shm")
+    }
+
+    /// Where the host finds the `HOME` of the processes that share one.
+    pub fn home(&self) -> PathBuf {
+        self.root().join("home")
+    }
+
+    /// Leaves the folders in place for good, and gives the one that holds them. It does nothing
+    /// while there is a clone.
+    pub fn keep(self) -> Option<PathBuf> {
+        let root = self.root().to_owned();
+        Arc::into_inner(self.0)?.folder.keep();
+        Some(root)
     }
 
     pub(super) fn root(&self) -> &Path {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::{env, io};
 
 use aho_corasick::AhoCorasick;
-use include_skill_format::text::credentials::without_credentials;
+use include_skill_format::text::credentials;
 use serde_json::Value;
 
 const MASK: &[u8] = b"***";
@@ -122,7 +122,8 @@ impl Secrets {
         let whole = searchers.flat_map(|searcher| searcher.find_overlapping_iter(bytes));
         let partial = unfinished.then(|| self.unfinished_span(bytes)).flatten();
         let text = self.knows_patterns.then(|| str::from_utf8(bytes).ok());
-        let shaped = text.flatten().into_iter().flat_map(credentials);
+        let shaped = text.flatten().into_iter().flat_map(credentials::find);
+        let shaped = shaped.map(|credential| credential.secret);
         let whole = whole.map(|found| found.range());
         let mut spans: Vec<_> = whole.chain(partial).chain(shaped).collect();
         spans.sort_by_key(|span| span.start);
@@ -146,22 +147,6 @@ impl Secrets {
         let length = self.texts.iter().filter_map(started).max()?;
         Some(bytes.len() - length..bytes.len())
     }
-}
-
-/// The secret parts of the tokens and private keys in `text`.
-fn credentials(text: &str) -> Vec<Range<usize>> {
-    let Cow::Owned(starred) = without_credentials(text) else {
-        return Vec::new();
-    };
-    let pairs = text.bytes().zip(starred.bytes()).enumerate();
-    let mut spans: Vec<Range<usize>> = Vec::new();
-    for (at, _) in pairs.filter(|(_, (was, is))| was != is) {
-        match spans.last_mut() {
-            Some(span) if span.end == at => span.end += 1,
-            _ => spans.push(at..at + 1),
-        }
-    }
-    spans
 }
 
 /// Applies `edit` to each string in a JSON value, keys included.

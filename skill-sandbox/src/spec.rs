@@ -41,7 +41,9 @@ pub struct Process {
     output_limit: usize,
     loopback: bool,
     scratch: Option<Scratch>,
+    shares_home: bool,
     git: GitAccess,
+    git_author: Option<(String, String)>,
     memory_limit: Option<u64>,
     process_limit: Option<u32>,
     file_size_limit: Option<u64>,
@@ -78,7 +80,9 @@ impl Process {
             output_limit: 1 << 20,
             loopback: false,
             scratch: None,
+            shares_home: false,
             git: GitAccess::None,
+            git_author: None,
             memory_limit: None,
             process_limit: None,
             file_size_limit: None,
@@ -163,6 +167,21 @@ impl Process {
     #[must_use]
     pub fn with_scratch(mut self, scratch: Scratch) -> Self {
         self.scratch = Some(scratch);
+        self
+    }
+
+    /// Sets whether its `HOME` in the sandbox is that of its [`Scratch`]. Otherwise it gets an empty
+    /// one, in which no other process can have left settings for it.
+    #[must_use]
+    pub fn with_shared_home(mut self, shares_home: bool) -> Self {
+        self.shares_home = shares_home;
+        self
+    }
+
+    /// Sets who git commits as in the sandbox, unless the repository's own settings say.
+    #[must_use]
+    pub fn with_git_author(mut self, name: impl Into<String>, address: impl Into<String>) -> Self {
+        self.git_author = Some((name.into(), address.into()));
         self
     }
 
@@ -259,6 +278,17 @@ impl Process {
     /// The temporary folders that it shares with other processes.
     pub fn scratch(&self) -> Option<&Scratch> {
         self.scratch.as_ref()
+    }
+
+    /// Whether it shares its `HOME` too.
+    pub fn shares_home(&self) -> bool {
+        self.shares_home
+    }
+
+    /// The name and the address that git commits with, if they were set.
+    pub fn git_author(&self) -> Option<(&str, &str)> {
+        let (name, address) = self.git_author.as_ref()?;
+        Some((name, address))
     }
 
     /// What it may do to the repository of its working directory.

@@ -1,13 +1,16 @@
 //! The flags that only a conversation has: how its answer is shown, and where it is kept.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use include_skill_runtime::{Reply, ReplyStream, Runtime, Session, Update};
+use serde_json::{Value, json};
 
 use super::failure;
+use super::flags::with_path;
 use super::session_file::SessionFile;
+use super::setup::Setup;
 use crate::terminal;
 
 const CONVERSATION: &str = "Conversation";
@@ -35,26 +38,67 @@ impl Conversation {
     }
 
     /// The session to work in, and the file to save it to. A dry run saves nothing.
+    ///
+    /// The run's `flags` are saved with it, so that the next run can be reminded of them.
     pub(super) async fn open(
         &self,
         runtime: &Runtime,
-        is_dry_run: bool,
+        setup: &Setup,
+        mut flags: Vec<String>,
     ) -> anyhow::Result<(Session, Option<SessionFile>)> {
+        let is_dry_run = setup.dry_run;
         let file = self.session.as_deref().map(SessionFile::read).transpose()?;
         file.iter()
             .filter(|_| !is_dry_run)
             .try_for_each(SessionFile::check_writable)?;
         let mut session = match file.as_ref().and_then(SessionFile::saved) {
             Some((path, json)) => {
+                recall(json, &flags);
                 let resumed = runtime.resume(json).await.map_err(failure);
                 resumed.with_context(|| format!("cannot resume {path:?}"))?
             }
             None => runtime.session().await.map_err(failure)?,
         };
+        if file.is_some() && setup.powers.workspace.is_none() {
+            flags.push(with_path(
+                "--workspace",
+                session.workspace().map_err(failure)?,
+            ));
+        }
+        session.set_note(Some(json!({ "flags": flags })));
         if let Some(keep) = self.keep_turns {
             session.drop_turns(keep);
         }
         Ok((session, file.filter(|_| !is_dry_run)))
+    }
+}
+
+/// Says which flags a saved session had that are not among `now`. The file grants none of them.
+///
+/// It comes before resuming, which fails if the flags leave out a skill that had a guard.
+fn recall(json: &str, now: &[String]) {
+    #[derive(serde::Deserialize)]
+    struct Saved {
+        note: Value,
+    }
+    let Ok(Saved { note }) = serde_json::from_str(json.trim_start_matches('\u{feff}')) else {
+        return;
+    };
+    // A temporary workspace is gone unless it held files.
+    let is_gone = |flag: &str| matches!(shlex::split(flag).as_deref(), Some([name, path]) if name == "--workspace" && !Path::new(path).exists());
+    let had = note["flags"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    let lacking: Vec<_> = had
+        .filter(|flag| !now.iter().any(|given| given == flag) && !is_gone(flag))
+        .collect();
+    if !lacking.is_empty() {
+        terminal::note(&format!(
+            "warning: the session had `{}`, which this run has not; its file grants nothing, so pass again what it still needs",
+            lacking.join(" ")
+        ));
     }
 }
 

@@ -10,8 +10,8 @@ use include_skill_runtime::EventKind;
 
 use super::eval_advice::{self, Advice};
 use super::progress::Progress;
+use super::read_schema;
 use super::setup::Setup;
-use super::{flags, read_schema};
 use crate::options::{Format, Skills};
 use crate::{Outcome, signals, terminal};
 
@@ -241,7 +241,7 @@ impl EvalArgs {
                 break;
             };
             match self.format {
-                Format::Text => terminal::print(&flags::for_methods(&outcome.to_string()))?,
+                Format::Text => terminal::print(&outcome.to_string())?,
                 Format::Json => terminal::print_json(&outcome.to_json())?,
             }
             advice.add(&outcome);

@@ -1,11 +1,14 @@
 //! `include-skill run`, `ask` and `eval`.
 
+mod author;
 mod conversation;
 mod eval;
 mod eval_advice;
 mod flags;
+mod missing;
 mod powers;
 mod progress;
+mod questions;
 mod session_file;
 mod setup;
 mod surroundings;
@@ -21,6 +24,7 @@ use include_skill_runtime::{ErrorKind, Invocation, Preview, Reply, Runtime, Sess
 
 use self::conversation::{Conversation, follow};
 pub(crate) use self::eval::{EvalArgs, eval};
+use self::missing::{Need, needs, warn_of_ignored};
 use self::progress::Progress;
 use self::session_file::Autosave;
 use self::setup::Setup;
@@ -44,7 +48,7 @@ pub(crate) struct RunArgs {
 
 #[derive(clap::Args)]
 pub(crate) struct AskArgs {
-    /// What to ask; `/name text` calls that skill
+    /// What to ask; `/name text` calls that skill, and `-` reads it from standard input
     prompt: String,
     #[command(flatten)]
     setup: Setup,
@@ -65,30 +69,43 @@ pub(crate) fn run(args: RunArgs) -> Outcome {
         .transpose()?;
     let by_name =
         by_name.filter(|runtime| runtime.skills().get(&args.skill).is_some() || !path.exists());
+    let is_path = by_name.is_none();
     let (runtime, name) = match by_name {
         Some(runtime) => {
             let skill = runtime.skills().get(&args.skill);
-            match skill.and_then(|skill| Surroundings::of_name(skill, &args.setup.skills)) {
+            let folder = runtime
+                .folder_of(&args.skill)
+                .filter(|folder| args.setup.trusts(folder));
+            match skill
+                .zip(folder)
+                .and_then(|(skill, folder)| Surroundings::of_name(skill, folder))
+            {
                 Some(around) => (args.setup.runtime(None, &around, &progress)?, args.skill),
                 None => (runtime, args.skill),
             }
         }
         None => {
-            let report = args.loader.apply(Loader::new())?.check(path);
+            let report = args.loader.apply(Loader::lenient())?.check(path);
             let skill = report.load()?;
-            terminal::diagnostics(report.diagnostics());
+            if let count @ 1.. = report.diagnostics().len() {
+                let (count, check) = (
+                    terminal::count(count, "lint warning"),
+                    flags::with_path("check", path),
+                );
+                terminal::note(&format!("warning: {count}; see `include-skill {check}`"));
+            }
             let name = skill.name().to_owned();
             let around = Surroundings::of_path(&skill, path, &args.setup.skills);
-            (args.setup.runtime(Some(skill), &around, &progress)?, name)
+            (args.setup.runtime(Some(report), &around, &progress)?, name)
         }
     };
     let text = argument_text(&args.text);
     execute(
-        runtime,
+        Subject::new(runtime, Some(&name), is_path, &args.setup),
         &args.setup,
         &args.conversation,
         &progress,
-        |session| session.skill(name).text(text),
+        |session| session.skill(name.clone()).text(text),
     )
 }
 
@@ -101,16 +118,27 @@ fn argument_text(values: &[String]) -> String {
 }
 
 pub(crate) fn ask(args: AskArgs) -> Outcome {
+    let prompt = match args.prompt.as_str() {
+        "-" => {
+            let text =
+                std::io::read_to_string(std::io::stdin()).context("cannot read standard input")?;
+            text.trim_start_matches('\u{feff}').trim_end().to_owned()
+        }
+        _ => args.prompt,
+    };
     let progress = open_progress(&args.setup, &args.conversation)?;
     let runtime = args
         .setup
         .runtime(None, &Surroundings::default(), &progress)?;
+    let name = prompt
+        .strip_prefix('/')
+        .and_then(|call| call.split_whitespace().next());
     execute(
-        runtime,
+        Subject::new(runtime, name, false, &args.setup),
         &args.setup,
         &args.conversation,
         &progress,
-        |session| session.prompt(args.prompt),
+        |session| session.prompt(prompt.clone()),
     )
 }
 
@@ -120,20 +148,67 @@ fn open_progress(setup: &Setup, conversation: &Conversation) -> anyhow::Result<P
     Progress::open(events)
 }
 
-fn execute(
+/// A runtime, and what is known beforehand of the skill that is called in it.
+struct Subject {
     runtime: Runtime,
+    needs: Vec<Need>,
+    /// The flags that would give another run the same skills and powers.
+    flags: Vec<String>,
+}
+
+impl Subject {
+    fn new(runtime: Runtime, name: Option<&str>, is_path: bool, setup: &Setup) -> Self {
+        let called = name.and_then(|name| runtime.skills().get(name).zip(runtime.folder_of(name)));
+        let (mut needed, mut flags) = (Vec::new(), setup.flags());
+        if let Some((skill, folder)) = called {
+            needed = needs(skill, is_path || setup.trusts(folder), &setup.powers);
+            flags.extend(
+                (is_path && !setup.names(folder)).then(|| flags::with_path("--skills", folder)),
+            );
+            warn_of_ignored([folder], setup.powers.project());
+        } else {
+            let folders = runtime
+                .skills()
+                .iter()
+                .filter_map(|skill| runtime.folder_of(skill.name()));
+            warn_of_ignored(
+                folders.filter(|folder| setup.names(folder)),
+                setup.powers.project(),
+            );
+        }
+        Self {
+            runtime,
+            needs: needed,
+            flags,
+        }
+    }
+}
+
+fn execute(
+    Subject {
+        runtime,
+        needs,
+        flags,
+    }: Subject,
     setup: &Setup,
     conversation: &Conversation,
     progress: &Progress,
     start: impl FnOnce(&mut Session) -> Invocation<'_>,
 ) -> Outcome {
     let work = async {
-        let (mut session, file) = conversation.open(&runtime, setup.dry_run).await?;
+        let (mut session, file) = conversation.open(&runtime, setup, flags).await?;
         let mut autosave = Autosave {
             session: &mut session,
             file,
         };
-        let outcome = answer(start(autosave.session), setup, conversation.is_streamed()).await;
+        let outcome = answer(
+            start(autosave.session),
+            setup,
+            &needs,
+            conversation.is_streamed(),
+        )
+        .await;
+        setup.missing.conclude(&needs);
         let outcome = outcome.and_then(|()| autosave.save());
         drop(autosave);
         let closed = session.close().await;
@@ -144,11 +219,17 @@ fn execute(
     Ok(ExitCode::SUCCESS)
 }
 
-async fn answer(call: Invocation<'_>, setup: &Setup, is_streamed: bool) -> anyhow::Result<()> {
+async fn answer(
+    call: Invocation<'_>,
+    setup: &Setup,
+    needs: &[Need],
+    is_streamed: bool,
+) -> anyhow::Result<()> {
     let schema = setup.schema.as_deref().map(read_schema).transpose()?;
     let call = setup.grant(call)?;
     if setup.dry_run {
-        terminal::print(&describe(&call.preview().await.map_err(failure)?))?;
+        setup.missing.listed(needs);
+        terminal::print(&describe(&call.preview().await.map_err(failure)?, needs))?;
     } else if let Some(schema) = schema {
         let reply = if is_streamed {
             follow(call.stream_json(schema), false).await?
@@ -173,7 +254,7 @@ fn read_schema(path: &Path) -> anyhow::Result<serde_json::Value> {
         .with_context(|| format!("{path:?} is not JSON"))
 }
 
-fn describe(preview: &Preview) -> String {
+fn describe(preview: &Preview, needs: &[Need]) -> String {
     let request = preview.request();
     let tools: Vec<&str> = request.tools().iter().map(|tool| tool.name()).collect();
     let tools = if tools.is_empty() {
@@ -185,6 +266,10 @@ fn describe(preview: &Preview) -> String {
         "model: {}\ntools: {tools}\n",
         progress::route(preview.route())
     );
+    if !needs.is_empty() {
+        let flags: Vec<_> = needs.iter().map(|need| need.flag).collect();
+        text += &format!("appears to need: {}\n", flags.join(" "));
+    }
     if !request.system().is_empty() {
         text += &format!("\n--- system\n{}\n", request.system());
     }
@@ -202,7 +287,7 @@ fn summarize<T>(reply: &Reply<T>) {
 
 /// Here the settings are the command line, so a fault in them is bad usage.
 fn failure(error: include_skill_runtime::Error) -> anyhow::Error {
-    let message = flags::for_methods(&error.to_string());
+    let message = flags::explain(error.problem(), error.hint());
     match error.kind() {
         ErrorKind::Configuration => terminal::usage(message),
         ErrorKind::Model(ModelErrorKind::ContextOverflow) => {

@@ -2,30 +2,37 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::Context;
 use include_skill_runtime::process::LocalExecutor;
 use include_skill_runtime::{Limits, RuntimeBuilder, Shell};
+
+use super::author;
+use super::flags::with_path;
 
 pub(super) const POWERS: &str = "Powers";
 const PROCESSES: &str = "Processes";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(skip)]
 pub(super) struct Powers {
     /// Grant the Bash and Read tools
     #[arg(long, help_heading = POWERS)]
-    bash: bool,
+    pub(super) bash: bool,
     /// Grant the Read, Write, Edit, Glob and Grep tools
     #[arg(long, help_heading = POWERS)]
-    edit: bool,
+    pub(super) edit: bool,
     /// Grant the Task tool, which hands work to a subagent
     #[arg(long, help_heading = POWERS)]
-    task: bool,
+    pub(super) task: bool,
     /// Run the !`command` lines of trusted skills
     #[arg(long, help_heading = POWERS)]
-    allow_shell: bool,
+    pub(super) allow_shell: bool,
+    /// Let a skill use tools that its allowed-tools leaves out, as Claude Code does
+    #[arg(long, help_heading = POWERS)]
+    pub(super) allow_unlisted_tools: bool,
     /// Deny a tool call when its guard crashes
     #[arg(long, help_heading = POWERS)]
     strict_guards: bool,
@@ -36,15 +43,21 @@ pub(super) struct Powers {
     /// Let processes and tools read this folder or file too
     #[arg(long, value_name = "PATH", help_heading = PROCESSES)]
     readable: Vec<PathBuf>,
+    /// Let them change this folder or file too. A missing folder is created
+    #[arg(long, value_name = "PATH", help_heading = PROCESSES)]
+    writable: Vec<PathBuf>,
+    /// Keep the files that processes leave in their own /tmp and HOME
+    #[arg(long, help_heading = PROCESSES)]
+    keep_tmp: bool,
     /// Set an environment variable of every process, or pass one of yours on. It is not masked
     #[arg(long, value_name = "NAME[=VALUE]", value_parser = variable, help_heading = PROCESSES)]
-    env: Vec<(String, OsString)>,
+    pub(super) env: Vec<(String, OsString)>,
     /// Give each process a private loopback, for servers that it starts itself
     #[arg(long, help_heading = PROCESSES)]
-    loopback: bool,
+    pub(super) loopback: bool,
     /// Let processes use the network
     #[arg(long, help_heading = PROCESSES)]
-    network: bool,
+    pub(super) network: bool,
     /// Make .git/hooks and .git/config writable
     #[arg(long, help_heading = PROCESSES)]
     allow_git_config: bool,
@@ -62,29 +75,42 @@ pub(super) struct Powers {
     max_file_size: Option<u64>,
     /// Run processes unconfined, with all of your rights
     #[arg(long, help_heading = PROCESSES)]
-    no_sandbox: bool,
+    pub(super) no_sandbox: bool,
 }
 
+type Grant = fn(RuntimeBuilder) -> RuntimeBuilder;
+
 impl Powers {
-    pub(super) fn apply(&self, mut builder: RuntimeBuilder) -> RuntimeBuilder {
-        type Grant = fn(RuntimeBuilder) -> RuntimeBuilder;
-        let switches: [(bool, Grant); 8] = [
-            (self.bash, |builder| builder.allow_bash().allow_read()),
-            (self.edit, |builder| builder.allow_edit().allow_search()),
-            (self.task, RuntimeBuilder::allow_task),
-            (self.allow_shell, |builder| builder.shell(Shell::On)),
-            (self.strict_guards, RuntimeBuilder::strict_guards),
-            (self.loopback, RuntimeBuilder::allow_loopback),
-            (self.network, RuntimeBuilder::allow_network),
-            (self.allow_git_config, RuntimeBuilder::allow_git_config),
+    #[rustfmt::skip]
+    fn switches(&self) -> impl Iterator<Item = (bool, &'static str, Grant)> {
+        let switches: [(_, _, Grant); _] = [
+            (self.bash, "--bash", |builder| builder.allow_bash().allow_read()),
+            (self.edit, "--edit", |builder| builder.allow_edit().allow_search()),
+            (self.task, "--task", RuntimeBuilder::allow_task),
+            (self.allow_shell, "--allow-shell", |builder| builder.shell(Shell::On)),
+            (self.allow_unlisted_tools, "--allow-unlisted-tools", RuntimeBuilder::allow_unlisted_tools),
+            (self.strict_guards, "--strict-guards", RuntimeBuilder::strict_guards),
+            (self.keep_tmp, "--keep-tmp", RuntimeBuilder::keep_scratch),
+            (self.loopback, "--loopback", RuntimeBuilder::allow_loopback),
+            (self.network, "--network", RuntimeBuilder::allow_network),
+            (self.allow_git_config, "--allow-git-config", RuntimeBuilder::allow_git_config),
+            // Its processes have the network anyway, and the model should not be told otherwise.
+            (self.no_sandbox, "--no-sandbox", RuntimeBuilder::allow_network),
         ];
-        for (_, grant) in switches.into_iter().filter(|(is_on, _)| *is_on) {
+        switches.into_iter()
+    }
+
+    pub(super) fn apply(&self, mut builder: RuntimeBuilder) -> RuntimeBuilder {
+        for (_, _, grant) in self.switches().filter(|(is_on, ..)| *is_on) {
             builder = grant(builder);
         }
         for (name, value) in &self.env {
             builder = builder.env(name, value);
         }
         builder = self.readable.iter().fold(builder, RuntimeBuilder::readable);
+        // A dry run has not created the missing ones.
+        let writable = self.writable.iter().filter(|path| path.exists());
+        builder = writable.fold(builder, RuntimeBuilder::writable);
         builder = self
             .workspace
             .iter()
@@ -94,6 +120,50 @@ impl Powers {
             .into_iter()
             .fold(builder, RuntimeBuilder::process_timeout);
         builder.executor(self.executor()).keep_workspaces()
+    }
+
+    /// Creates the folders of `--writable` that are missing, since only what exists can be granted.
+    pub(super) fn create_writable(&self) -> anyhow::Result<()> {
+        let mut missing = self.writable.iter().filter(|path| !path.exists());
+        missing.try_for_each(|path| {
+            std::fs::create_dir_all(path).with_context(|| format!("cannot create {path:?}"))
+        })
+    }
+
+    /// The folder of the user's that the run is about.
+    pub(super) fn project(&self) -> &Path {
+        self.workspace.as_deref().unwrap_or(Path::new("."))
+    }
+
+    /// Lets git commit as the user.
+    pub(super) fn with_author(&self, builder: RuntimeBuilder) -> RuntimeBuilder {
+        let writable: Vec<_> = self.writable.iter().chain(&self.workspace).collect();
+        match author::of_user(self.project(), &writable) {
+            Some((name, address)) => builder.git_author(name, address),
+            None => builder,
+        }
+    }
+
+    /// The flags that grant something, as they would be typed in any folder. A variable's value may
+    /// be a secret, so it is left out.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let switches = self.switches().filter(|(is_on, ..)| *is_on);
+        let mut flags: Vec<_> = switches.map(|(_, flag, _)| flag.to_owned()).collect();
+        let paths = [
+            ("--workspace", self.workspace.as_slice()),
+            ("--readable", &self.readable),
+            ("--writable", &self.writable),
+        ];
+        for (flag, paths) in paths {
+            flags.extend(
+                paths
+                    .iter()
+                    .flat_map(|path| path.canonicalize())
+                    .map(|path| with_path(flag, path)),
+            );
+        }
+        flags.extend(self.env.iter().map(|(name, _)| format!("--env {name}")));
+        flags
     }
 
     pub(super) fn executor(&self) -> LocalExecutor {
@@ -127,7 +197,7 @@ fn variable(text: &str) -> Result<(String, OsString), &'static str> {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let number = text.strip_suffix('s').unwrap_or(text).parse().ok();
     let time = number.and_then(|number| Duration::try_from_secs_f64(number).ok());
     time.filter(|time| !time.is_zero())

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::bail;
 use include_skill_runtime::{Event, EventKind, Route};
 
-use super::flags;
+use super::flags::with_path;
 use super::session_file::create_events;
 use crate::terminal;
 
@@ -71,13 +71,43 @@ fn line(kind: &EventKind) -> Option<String> {
             output,
             is_error: true,
             ..
-        } => format!("tool failed: {}", brief(&flags::for_methods(output))),
+        } => format!("tool failed: {}", brief(output)),
         EventKind::WorkspaceKept { path, .. } => {
             format!("the files that were made are kept in {path}")
         }
-        EventKind::Warning { message, .. } => format!("warning: {}", flags::for_methods(message)),
+        EventKind::FilesLeft {
+            paths,
+            count,
+            kept_in,
+            ..
+        } => left(paths, *count, kept_in.as_deref()),
+        EventKind::Warning { message, .. } => format!("warning: {message}"),
         _ => return None,
     })
+}
+
+/// Names the files that were left in the session's `/tmp` and `HOME`.
+fn left(paths: &[String], count: usize, kept_in: Option<&str>) -> String {
+    let mut names = paths.join(", ");
+    if count > paths.len() {
+        names += &format!(" and {} more", count - paths.len());
+    }
+    if let Some(folder) = kept_in {
+        return format!("the session's /tmp and HOME are kept in {folder}, with {names}");
+    }
+    let folder = paths
+        .iter()
+        .find_map(|path| path.strip_prefix("/tmp/")?.split_once('/'));
+    let in_place = folder.map(|(folder, _)| {
+        format!(
+            ", or `{}`",
+            with_path("--writable", format!("/tmp/{folder}"))
+        )
+    });
+    format!(
+        "warning: deleted with the session's own /tmp and HOME: {names}; to keep such files, have them written to the workspace, or add `--keep-tmp`{}",
+        in_place.unwrap_or_default()
+    )
 }
 
 /// `openai/gpt-5.5 (model_role: critique)`.

@@ -3,17 +3,21 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Arc, Once};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use include_skill::Skill;
+use include_skill::Report;
 use include_skill_runtime::model::{Image, Providers};
 use include_skill_runtime::{
     Command, Discovery, EventKind, Invocation, Limits, ResultMode, Runtime, RuntimeBuilder,
 };
 
-use super::powers::{POWERS, Powers};
+use super::flags::with_path;
+use super::missing::Missing;
+use super::powers::{POWERS, Powers, seconds};
 use super::progress::Progress;
+use super::questions;
 use super::surroundings::Surroundings;
 use crate::terminal::{self, usage};
 
@@ -68,6 +72,9 @@ pub(super) struct Setup {
     /// The most requests to a model [default: 50]
     #[arg(long, value_name = "N", help_heading = MODEL)]
     max_turns: Option<u32>,
+    /// The time limit for a whole call [default: 900]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = MODEL)]
+    timeout: Option<Duration>,
 
     /// Grant a program as a tool
     #[arg(long, value_name = "NAME", help_heading = POWERS)]
@@ -79,7 +86,9 @@ pub(super) struct Setup {
     #[arg(long, help_heading = POWERS)]
     trust: bool,
     #[command(flatten)]
-    powers: Powers,
+    pub(super) powers: Powers,
+    #[arg(skip)]
+    pub(super) missing: Arc<Missing>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -93,40 +102,84 @@ enum Mode {
 }
 
 impl Setup {
-    /// The runtime, with `skill` registered if there is one.
+    /// The runtime of a conversation, with the `checked` skill if there is one.
     pub(super) fn runtime(
         &self,
-        skill: Option<Skill>,
+        checked: Option<Report>,
         around: &Surroundings,
         progress: &Progress,
     ) -> anyhow::Result<Runtime> {
-        self.build(skill, around, progress, true)
+        let checked = checked.map(|report| Discovery::report(report).trusted());
+        let builder = checked
+            .into_iter()
+            .fold(Runtime::builder(), RuntimeBuilder::discover);
+        let builder = questions::tool()
+            .into_iter()
+            .fold(builder, RuntimeBuilder::tool);
+        self.build(
+            around.apply(self.powers.with_author(builder)),
+            progress,
+            true,
+        )
     }
 
     /// The runtime without the skills that happen to be on this machine, unless they are trusted.
     pub(super) fn portable_runtime(&self, progress: &Progress) -> anyhow::Result<Runtime> {
-        self.build(None, &Surroundings::default(), progress, self.trust)
+        self.build(Runtime::builder(), progress, self.trust)
+    }
+
+    /// Whether the flags trust the skill in this real `folder`.
+    pub(super) fn trusts(&self, folder: &Path) -> bool {
+        self.trust || self.names(folder)
+    }
+
+    /// Whether `--skills` names that folder.
+    pub(super) fn names(&self, folder: &Path) -> bool {
+        let mut roots = self.skills.iter().flat_map(|root| root.canonicalize());
+        roots.any(|root| folder.starts_with(root))
+    }
+
+    /// The flags that grant something, as they would be typed in any folder.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let mut flags = self.powers.flags();
+        flags.extend(self.trust.then(|| "--trust".to_owned()));
+        flags.extend(
+            self.skills
+                .iter()
+                .flat_map(|root| root.canonicalize())
+                .map(|root| with_path("--skills", root)),
+        );
+        flags.extend(
+            self.command
+                .iter()
+                .map(|program| with_path("--command", program)),
+        );
+        flags.extend(self.secret.iter().map(|name| format!("--secret {name}")));
+        flags
     }
 
     fn build(
         &self,
-        skill: Option<Skill>,
-        around: &Surroundings,
+        builder: RuntimeBuilder,
         progress: &Progress,
         discovers: bool,
     ) -> anyhow::Result<Runtime> {
-        let (progress, executor, once) = (progress.clone(), self.powers.executor(), Once::new());
-        let builder = Runtime::builder().skills(skill).on_event(move |event| {
+        if !self.dry_run {
+            self.powers.create_writable()?;
+        }
+        let (progress, powers, once) = (progress.clone(), self.powers.clone(), Once::new());
+        let missing = Arc::clone(&self.missing);
+        let mut builder = builder.on_event(move |event| {
             // Said before the first process, since it explains why a program may fail.
             if matches!(event.kind(), EventKind::ToolCalled { tool, .. } if starts_process(tool)) {
                 once.call_once(|| {
-                    let shortcoming = executor.shortcoming();
+                    let shortcoming = powers.executor().shortcoming();
                     shortcoming.inspect(|why| terminal::note(&format!("warning: {why}")));
                 });
             }
             progress.report(event);
+            missing.observe(event.kind(), &powers);
         });
-        let mut builder = around.apply(builder);
         for folder in &self.skills {
             ensure!(folder.exists(), "--skills {folder:?} does not exist");
             builder = builder.discover(Discovery::root(folder).trusted());
@@ -171,6 +224,7 @@ impl Setup {
             .max_turns
             .into_iter()
             .fold(self.powers.limits(), Limits::turns);
+        let limits = self.timeout.into_iter().fold(limits, Limits::time);
         builder.limits(limits).result_mode(match self.result_mode {
             Mode::Tool => ResultMode::Tool,
             Mode::Forced => ResultMode::Forced,

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use include_skill::{Loader, Resource, Skill};
-use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
+use include_skill::{Loader, Skill};
+use include_skill_core::inner;
+use include_skill_format::places::plugin::{self, PLUGIN_ROOT_VARIABLE};
+use include_skill_format::places::siblings::named_by;
 use include_skill_runtime::{Discovery, RuntimeBuilder};
-
-const MANIFESTS: [&str; 2] = [".claude-plugin/plugin.json", "plugin.json"];
 
 #[derive(Default)]
 pub(super) struct Surroundings {
@@ -31,18 +31,15 @@ impl Surroundings {
             } else {
                 siblings(skill, folder)
             },
-            plugin: plugin(skill, folder.ancestors().nth(2)),
+            plugin: plugin(skill, folder),
         }
     }
 
-    /// For a skill that was found by name, if it came from a plugin among the `known` folders.
-    pub(super) fn of_name(skill: &Skill, known: &[PathBuf]) -> Option<Self> {
-        let roots: Vec<_> = known.iter().flat_map(|root| root.canonicalize()).collect();
-        let candidates = roots.iter().flat_map(|root| root.ancestors().take(2));
-        let holds_it = |root: &&Path| root.join("skills").join(skill.name()).is_dir();
+    /// For a trusted skill that was found by name in `folder`, if it needs its plugin.
+    pub(super) fn of_name(skill: &Skill, folder: &Path) -> Option<Self> {
         Some(Self {
             siblings: BTreeSet::new(),
-            plugin: Some(plugin(skill, candidates.filter(holds_it))?),
+            plugin: Some(plugin(skill, folder)?),
         })
     }
 
@@ -70,43 +67,21 @@ impl Surroundings {
 
 /// The skills beside `folder` that the skill names, and those that they name in turn.
 fn siblings(skill: &Skill, folder: &Path) -> BTreeSet<PathBuf> {
-    let beside = folder.parent().and_then(|parent| fs::read_dir(parent).ok());
-    let mut others: Vec<_> = (beside.into_iter().flatten().flatten())
-        .map(|entry| {
-            (
-                entry.file_name().to_string_lossy().into_owned(),
-                entry.path(),
-            )
-        })
-        .filter(|(_, path)| path != folder)
-        .collect();
     let (mut found, mut pending) = (BTreeSet::new(), vec![skill.clone()]);
     while let Some(skill) = pending.pop() {
-        let is_named = |(name, path): &mut (String, PathBuf)| {
-            let starts = ["../", "${CLAUDE_PLUGIN_ROOT}/skills/"];
-            let mut spellings = starts.iter().map(|start| format!("{start}{name}/"));
-            let is_named = skill.dependencies().contains(&name.as_str())
-                || spellings.any(|spelling| skill.source().contains(&spelling));
-            is_named && path.join("SKILL.md").is_file()
-        };
-        for (_, path) in others.extract_if(.., is_named) {
-            pending.extend(Loader::lenient().check(&path).load());
-            found.insert(path);
+        for name in named_by(inner::data(&skill)) {
+            let path = folder.with_file_name(name);
+            let is_beside = path != folder && path.parent() == folder.parent();
+            if is_beside && path.join("SKILL.md").is_file() && found.insert(path.clone()) {
+                pending.extend(Loader::lenient().check(&path).load());
+            }
         }
     }
     found
 }
 
-/// The first of the `candidates` that is a plugin, if the skill asks for its plugin at all.
-fn plugin<'a>(skill: &Skill, candidates: impl IntoIterator<Item = &'a Path>) -> Option<PathBuf> {
-    let is_plugin = |root: &&Path| MANIFESTS.iter().any(|file| root.join(file).is_file());
-    let root = candidates.into_iter().find(is_plugin)?;
-    let mut texts = skill
-        .resources()
-        .iter()
-        .filter_map(Resource::text)
-        .chain([skill.source()]);
-    texts
-        .any(|text| text.contains(PLUGIN_ROOT_VARIABLE))
-        .then(|| root.to_owned())
+/// The plugin of the skill in `folder`, if the skill asks for it at all.
+fn plugin(skill: &Skill, folder: &Path) -> Option<PathBuf> {
+    let root = plugin::root_of(folder).filter(|_| plugin::is_named_by(inner::data(skill)));
+    root.map(Path::to_owned)
 }

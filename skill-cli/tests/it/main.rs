@@ -9,6 +9,8 @@ mod conversation;
 mod eval;
 mod files;
 mod installing;
+#[cfg(all(feature = "run", target_os = "linux"))]
+mod missing;
 #[cfg(feature = "run")]
 mod own_skills;
 mod packing;

@@ -11,11 +11,11 @@ use crate::command::Project;
 use crate::own_skills::tool_results;
 use crate::run::{Server, calls, says};
 
-fn bash(command: &str) -> Value {
+pub(crate) fn bash(command: &str) -> Value {
     calls("Bash", json!({ "command": command }))
 }
 
-fn manifest(name: &str, body: &str) -> String {
+pub(crate) fn manifest(name: &str, body: &str) -> String {
     format!("---\nname: {name}\ndescription: About {name}.\n---\n{body}\n")
 }
 
@@ -207,5 +207,38 @@ fn without_namespaces_it_says_why_and_confines_no_less() {
             "{stderr}"
         );
         assert!(result.contains(expected), "{result}");
+    }
+}
+
+#[test]
+fn a_path_from_the_plugins_root_is_one_file_in_the_prompt_and_in_bash() {
+    let line = "cat ${CLAUDE_PLUGIN_ROOT}/skills/x.html ${CLAUDE_PLUGIN_ROOT}/skills/_shared/x.sh";
+    let project = Project::new()
+        .file("proj/plugin.json", "{}")
+        .file("proj/skills/x.html", "page ")
+        .file("proj/skills/_shared/x.sh", "shared")
+        .file("proj/skills/tea/SKILL.md", &manifest("tea", line))
+        .file("proj/docs/tea/SKILL.md", &manifest("tea", line));
+    let body = format!("!`{line}`");
+    let project = project.file("proj/skills/pot/SKILL.md", &manifest("pot", &body));
+    let ran = project.run(&["run", "proj/skills/pot", "--dry-run", "--allow-shell"]);
+    assert!(ran.stdout.ends_with("page shared\n"), "{}", ran.stdout);
+
+    // Outside `skills`, a manifest further up makes no plugin.
+    let direct = format!("cat {}/proj/skills/x.html", project.path().display());
+    for (place, is_plugin) in [("skills", true), ("docs", false)] {
+        let server = Server::start([bash(line), bash(&direct), says("done")]);
+        server.run(&project, &format!("run proj/{place}/tea --bash"));
+        let results = tool_results(&server, 3);
+        assert_eq!(
+            results[0].ends_with("page shared"),
+            is_plugin,
+            "{results:?}"
+        );
+        assert_eq!(
+            results[1].starts_with("exit code 0"),
+            is_plugin,
+            "{results:?}"
+        );
     }
 }

@@ -13,7 +13,7 @@ use crate::{Data, value};
 
 /// The keys of a `command` handler. Those from `statusMessage` on change nothing here: they are
 /// for display, or let another agent run the hook in the background.
-pub const HANDLER_KEYS: [&str; 12] = [
+pub const HANDLER_KEYS: [&str; 13] = [
     "type",
     "command",
     "args",
@@ -21,6 +21,7 @@ pub const HANDLER_KEYS: [&str; 12] = [
     "if",
     "once",
     "shell",
+    "onFailure",
     "statusMessage",
     "name",
     "description",
@@ -104,6 +105,11 @@ pub fn obstacle(hook: &Hook<'_>) -> Option<String> {
     if !has_args && field(hook.handler, "shell").is_some_and(|name| text(name) != Some("bash")) {
         return Some("the only `shell` here is bash".to_owned());
     }
+    let is_known = |value| matches!(text(value), Some("block" | "continue"));
+    if hook.event == HookEvent::PreToolUse && !field(hook.handler, "onFailure").is_none_or(is_known)
+    {
+        return Some("`onFailure` is neither `block` nor `continue`".to_owned());
+    }
     // A guard that ran without one of its settings might let a call through.
     let mut keys = hook.handler.as_map()?.map(|(key, _)| key);
     let unknown = keys.find(|key| {
@@ -161,4 +167,11 @@ pub fn handler_type(handler: Value<'_>) -> Option<&str> {
 pub fn seconds(value: Value<'_>) -> Option<Duration> {
     let duration = Duration::try_from_secs_f64(text(value)?.parse().ok()?).ok()?;
     (!duration.is_zero()).then_some(duration)
+}
+
+/// Whether the hook's failure counts as a block, by `onFailure: block`. It never does on `Stop`,
+/// where a broken hook would keep the model going.
+pub fn blocks_on_failure(hook: &Hook<'_>) -> bool {
+    hook.event != HookEvent::Stop
+        && field(hook.handler, "onFailure").and_then(text) == Some("block")
 }

@@ -46,7 +46,7 @@ pub struct Credential {
     /// Where to point.
     pub span: Range<usize>,
     /// What must not be shown.
-    secret: Range<usize>,
+    pub secret: Range<usize>,
 }
 
 /// The tokens of a text, and then its private keys.

@@ -6,6 +6,8 @@ pub(crate) mod scope;
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use self::scope::Places;
 
 /// The name under which rules and hooks see every process that the model starts.
@@ -13,6 +15,9 @@ pub(crate) const BASH: &str = "Bash";
 
 /// What newer versions of Claude Code call `Task`.
 pub(crate) const AGENT: &str = "Agent";
+
+/// What Claude Code calls `activate_skill`.
+pub(crate) const SKILL: &str = "Skill";
 
 /// The kind of path rule that covers a tool, whatever the tool's own name.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +40,7 @@ pub(crate) struct ToolUse<'a> {
     pub(crate) tool: ToolName<'a>,
     /// It needs no entry in `allowed-tools`.
     pub(crate) is_exempt: bool,
+    pub(crate) input: Value,
     pub(crate) runs: Runs,
     pub(crate) file: Option<FileUse>,
     pub(crate) places: Places,

@@ -4,6 +4,7 @@ mod route;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use include_skill_compiler::glob::Glob;
 use include_skill_core::Skill;
 
 pub use self::route::{Route, RouteLevel};
@@ -128,9 +129,11 @@ impl Router {
                 if !preference.model().contains(['*', '?', '[']) {
                     return Some(wanted);
                 }
-                let pattern = glob::Pattern::new(&wanted).ok()?;
+                // A model's id may hold a `/`, which `*` must cross.
+                let flat = |name: &str| name.replace('/', "\0");
+                let pattern = Glob::new(&flat(&wanted)).ok()?;
                 models()
-                    .find(|model| pattern.matches(model))
+                    .find(|model| pattern.matches(&flat(model)))
                     .map(str::to_owned)
             });
         if let Some(model) = preferred {

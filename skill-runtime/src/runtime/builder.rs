@@ -174,6 +174,13 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Reads `allowed-tools` as Claude Code does, where it takes no tool away. A skill then has all
+    /// that you granted, but for its `disallowed-tools` and what its guards deny.
+    pub fn allow_unlisted_tools(mut self) -> Self {
+        self.settings.allows_unlisted = true;
+        self
+    }
+
     /// Calls `observer` with each event of every session. It runs inline, so keep it quick.
     pub fn on_event(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         self.settings.observer = Some(Arc::new(observer));
@@ -200,12 +207,13 @@ impl RuntimeBuilder {
             .map_err(|error| Error::wrap(ErrorKind::Configuration, error))?;
         let entry = |skill: Skill| (skill.name().to_owned(), Entry::new(skill, Source::Trusted));
         let mut entries = registered.into_iter().map(entry).collect();
-        let findings = discovery::search(self.places, &mut entries);
+        let (findings, origins) = discovery::search(self.places, &mut entries);
 
         let registry = Registry::new(entries, self.settings.limits.catalog)?;
         let mut workspace = WorkspaceConfig {
             limits: self.settings.limits,
             trusted: Arc::new(registry.trusted()),
+            origins: Arc::new(origins),
             ..self.workspace
         };
         powers::check(&mut workspace)?;

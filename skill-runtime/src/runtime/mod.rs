@@ -120,6 +120,11 @@ impl Runtime {
         &self.0.registry.skills
     }
 
+    /// The real path of the folder in which the skill of this name was discovered, if it was.
+    pub fn folder_of(&self, name: &str) -> Option<&Path> {
+        self.0.workspace.origins.get(name).map(AsRef::as_ref)
+    }
+
     /// The errors and warnings in the skills that discovery read.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0.findings.diagnostics

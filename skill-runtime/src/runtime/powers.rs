@@ -98,6 +98,18 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Lets every process, and the file tools, read and change this file or folder.
+    pub fn writable(mut self, path: impl Into<PathBuf>) -> Self {
+        self.workspace.writable.push(path.into());
+        self
+    }
+
+    /// Sets who git commits as in the sandbox, unless the repository's own settings say.
+    pub fn git_author(mut self, name: impl Into<String>, address: impl Into<String>) -> Self {
+        self.workspace.git_author = Some((name.into(), address.into()));
+        self
+    }
+
     /// Sets the time for every process, in place of [`Limits::process_time`](crate::Limits::process_time).
     /// Unlike that it binds hooks, whose own `timeout` can only shorten it.
     pub fn process_timeout(mut self, time: Duration) -> Self {
@@ -116,6 +128,13 @@ impl RuntimeBuilder {
     /// `workspace:kept` says where it is.
     pub fn keep_workspaces(mut self) -> Self {
         self.workspace.keeps_files = true;
+        self
+    }
+
+    /// Leaves a session's `/tmp` and `HOME` in place if they hold a file when it ends. The event
+    /// `files:left` says where they are.
+    pub fn keep_scratch(mut self) -> Self {
+        self.workspace.keeps_scratch = true;
         self
     }
 
@@ -149,27 +168,34 @@ pub(super) fn check(config: &mut WorkspaceConfig) -> Result<(), Error> {
             .and_then(|_| std::path::absolute(&path))
             .map_err(unusable)?;
     }
+    for path in &mut config.writable {
+        *path = check_writable(path, &format!("writable path {path:?}"))?;
+    }
     config.folder = config.folder.as_deref().map(check_workspace).transpose()?;
     Ok(())
 }
 
 pub(super) fn check_workspace(given: &Path) -> Result<PathBuf, Error> {
     let at = format!("workspace {given:?}");
-    let unusable = |why: &str| Error::configuration(format!("{at}: {why}"));
+    let folder = check_writable(given, &at)?;
+    if !folder.is_dir() {
+        return Err(Error::configuration(format!("{at}: not a folder")));
+    }
+    Ok(folder)
+}
+
+fn check_writable(given: &Path, at: &str) -> Result<PathBuf, Error> {
     let folder = given
         .canonicalize()
-        .map_err(|error| Error::caused(ErrorKind::Configuration, &at, error))?;
-    if !folder.is_dir() {
-        return Err(unusable("not a folder"));
-    }
+        .map_err(|error| Error::caused(ErrorKind::Configuration, at, error))?;
     // Skills are written out there, and a process could then rewrite the guard that checks it.
     if std::env::temp_dir()
         .canonicalize()
         .is_ok_and(|temporary| temporary.starts_with(&folder))
     {
-        return Err(unusable(
-            "it holds the temporary folder; use another, or set TMPDIR",
-        ));
+        return Err(Error::configuration(format!(
+            "{at}: it holds the temporary folder; use another, or set TMPDIR"
+        )));
     }
     Ok(folder)
 }

@@ -98,6 +98,7 @@ impl Runtime {
                 copies: Arc::default(),
                 trusted,
                 keeps_files: false,
+                keeps_scratch: false,
                 ..WorkspaceConfig::clone(&config.workspace)
             }),
         })))

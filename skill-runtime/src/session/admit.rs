@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::run::Run;
+use crate::hint::Hint;
 use crate::policy::scope::Places;
 use crate::policy::{FileRule, FileUse, Runs, ToolUse};
 use crate::tools::{AnyTool, Failure};
@@ -24,6 +25,7 @@ pub(super) fn admit<'t>(
     let mut usage = ToolUse {
         tool: tool.name(),
         is_exempt: access.is_exempt,
+        input: input.clone(),
         runs: access.runs,
         file: None,
         places: Places::default(),
@@ -36,7 +38,22 @@ pub(super) fn admit<'t>(
         }
     }
     usage.places = places(run);
-    run.terms.scope.check(&usage)?;
+    if let Err(refusal) = run.terms.scope.check(&usage) {
+        let lifted = run.terms.scope.clone().allowing_unlisted(true);
+        if lifted.check(&usage).is_ok() {
+            let problem = format!(
+                "the skill's `allowed-tools` refused a call of {}",
+                usage.tool.name
+            );
+            run.workspace.missing.push((problem, Hint::UnlistedTools));
+        } else if !matches!(usage.runs, Runs::Nothing)
+            && let Some(entry) = lifted.skills().iter().find(|entry| !entry.is_trusted())
+        {
+            let problem = format!("skill {:?} is not trusted to run commands", entry.name());
+            run.workspace.missing.push((problem, Hint::Trust));
+        }
+        return Err(refusal.into());
+    }
     if let Some(file) = &usage.file {
         input["file_path"] = file.real.to_string_lossy().into();
     }
@@ -61,11 +78,18 @@ fn places(run: &Run<'_>) -> Places {
 }
 
 /// A file that cannot be read is left for the tool to report, as a missing one is.
-fn locate(workspace: &Workspace, given: &str, kind: FileRule) -> Result<Option<FileUse>, String> {
+fn locate(
+    workspace: &mut Workspace,
+    given: &str,
+    kind: FileRule,
+) -> Result<Option<FileUse>, String> {
     let real = match kind {
         FileRule::Read => workspace.to_read(given),
         FileRule::Edit => Some(workspace.to_change(given)?),
     };
+    if real.is_none() {
+        workspace.note_unreadable(given);
+    }
     let written = workspace.existing_cwd().map(|cwd| cwd.join(given));
     Ok(real
         .zip(written)

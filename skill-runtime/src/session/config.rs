@@ -41,6 +41,7 @@ pub(crate) struct Settings {
     pub(crate) limits: Limits,
     pub(crate) shell: Shell,
     pub(crate) strict_guards: bool,
+    pub(crate) allows_unlisted: bool,
     pub(crate) approver: Option<Approver>,
     pub(crate) observer: Option<Observer>,
 }

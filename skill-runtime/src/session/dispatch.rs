@@ -10,6 +10,7 @@ use super::typed::TypedResult;
 use super::{fork, render};
 use crate::error::{Error, ErrorKind};
 use crate::event::EventKind;
+use crate::hint::Hint;
 use crate::limits::clip;
 use crate::model::{Image, ToolCall, ToolResult};
 use crate::policy::hooks::Verdict;
@@ -84,6 +85,7 @@ pub(super) async fn answer(
         output: text.clone(),
         is_error,
     });
+    run.report_missing();
     let result = if is_error {
         ToolResult::error(call, text)
     } else {
@@ -166,10 +168,14 @@ fn find(run: &Run<'_>, name: &str, typed: Option<&TypedResult>) -> Result<AnyToo
         .ok_or_else(|| {
             let request = run.terms.request(run.config, run.conversation, typed);
             let names: Vec<&str> = request.tools().iter().map(|tool| tool.name()).collect();
-            format!(
-                "no tool named {:?}; the tools are {names:?}",
-                clip(name, LONGEST_NAME)
-            )
+            let name = run
+                .workspace
+                .secrets
+                .mask(&clip(name, LONGEST_NAME))
+                .into_owned();
+            let problem = format!("the model called {name:?}, which it does not have");
+            run.reporter.lacks(problem, Hint::Tool(name.clone()));
+            format!("no tool named {name:?}; the tools are {names:?}")
         })
 }
 

@@ -268,6 +268,9 @@ impl Session {
     }
 
     fn keep_workspace(&mut self) {
+        if let Some(event) = self.workspace.leftovers() {
+            self.reporter.emit(event);
+        }
         if let Some(folder) = self.workspace.keep() {
             let path = folder.to_string_lossy().into_owned();
             self.reporter.emit(EventKind::WorkspaceKept { path });

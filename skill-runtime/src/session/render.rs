@@ -4,6 +4,7 @@ use include_skill_core::{Part, ShellCommand};
 
 use super::run::{Run, Task};
 use crate::error::{Error, ErrorKind};
+use crate::hint::Hint;
 use crate::process::{Exit, Process};
 use crate::skills::{Activation, Entry, files};
 use crate::workspace::Workspace;
@@ -98,6 +99,18 @@ async fn shell_text(
             Err(failure) => format!("failed: {failure}"),
         },
     };
+    let hint = match mode {
+        Shell::Off => Some(Hint::Shell),
+        _ => (!entry.is_trusted()).then_some(Hint::Trust),
+    };
+    let unrun = |hint| {
+        (
+            format!("the shell lines of {:?} are not run", entry.name()),
+            hint,
+        )
+    };
+    run.workspace.missing.extend(hint.map(unrun));
+    run.report_missing();
     let message = format!(
         "{:?} in skill {:?} {marker}",
         command.source(),
@@ -123,7 +136,7 @@ async fn run_shell(
     let process = command.env().fold(process, |process, (name, value)| {
         process.with_env(name, value)
     });
-    let output = match workspace.run(process).await {
+    let output = match workspace.run(process.with_shared_home(true), None).await {
         Ok(output) => output,
         Err(error) => return Ok(Err(error.to_string())),
     };

@@ -57,6 +57,14 @@ impl Run<'_> {
         hooks::load(self.loaded, entry, false, self.workspace, self.reporter)
     }
 
+    /// Tells the host what has failed in the workspace for want of a power.
+    pub(super) fn report_missing(&mut self) {
+        for (problem, hint) in std::mem::take(&mut self.workspace.missing) {
+            let problem = self.workspace.secrets.mask(&problem).into_owned();
+            self.reporter.lacks(problem, hint);
+        }
+    }
+
     /// Runs every armed hook of an event.
     pub(super) async fn hooks(
         &mut self,

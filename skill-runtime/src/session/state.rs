@@ -15,6 +15,8 @@ pub(super) struct State {
     pub(super) startup_context: usize,
     /// Why a hook ended the loop that the host runs itself, until the host has taken note.
     pub(super) halt: Option<String>,
+    /// What the host wants saved with the session.
+    pub(super) note: Option<serde_json::Value>,
 }
 
 /// What one model has been told. A fork has its own.

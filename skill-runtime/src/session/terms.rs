@@ -7,8 +7,8 @@ use super::typed::TypedResult;
 use crate::error::Error;
 use crate::event::{EventKind, Reporter};
 use crate::model::{Request, ToolDefinition};
-use crate::policy::ToolName;
 use crate::policy::scope::{self, Scope};
+use crate::policy::{BASH, ToolName};
 use crate::routing::{Route, RouteLevel};
 use crate::skills::{Entry, VisibleSkills};
 use crate::tools::activate::ACTIVATE;
@@ -43,7 +43,7 @@ impl Terms {
                 Some(model) => Route::new(model, RouteLevel::Call),
                 None => Route::new(default, RouteLevel::Inherit),
             },
-            scope: Scope::default(),
+            scope: Scope::default().allowing_unlisted(config.settings.allows_unlisted),
             commands,
             called: None,
             in_fork: false,
@@ -140,7 +140,7 @@ impl Terms {
             .filter(|&(tool, offer)| {
                 offer != Offer::Never && self.scope.offers(tool.name(), offer == Offer::Exempt)
             })
-            .map(|(tool, _)| ToolDefinition::clone(&tool.definition))
+            .map(|(tool, _)| with_limits(tool, config))
             .collect();
 
         let mut system: Vec<&str> = settings.system.as_deref().into_iter().collect();
@@ -159,4 +159,18 @@ impl Terms {
             None => request,
         }
     }
+}
+
+/// The tool's definition, which tells the limits if it runs a command line or a script.
+fn with_limits(tool: &AnyTool, config: &Config) -> ToolDefinition {
+    let (definition, name) = (&*tool.definition, tool.name());
+    if name.alias.unwrap_or(name.name) != BASH {
+        return definition.clone();
+    }
+    let description = format!(
+        "{} {}",
+        definition.description(),
+        config.workspace.describe_limits()
+    );
+    ToolDefinition::new(name.name, description, definition.schema().clone())
 }

@@ -39,6 +39,8 @@ pub struct Discovery {
     roots: Vec<PathBuf>,
     place: Place,
     trusted: bool,
+    /// A skill that the host has checked itself.
+    checked: Option<Report>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +62,7 @@ impl Discovery {
             roots,
             place: Place::Project,
             trusted: false,
+            checked: None,
         }
     }
 
@@ -72,6 +75,7 @@ impl Discovery {
                 .collect(),
             place: Place::User,
             trusted: false,
+            checked: None,
         }
     }
 
@@ -81,6 +85,17 @@ impl Discovery {
             roots: vec![path.into()],
             place: Place::Named,
             trusted: false,
+            checked: None,
+        }
+    }
+
+    /// The skill of a report, for one that you checked on disk with a [`Loader`] of your own.
+    pub fn report(report: Report) -> Self {
+        Self {
+            roots: Vec::new(),
+            place: Place::Named,
+            trusted: false,
+            checked: Some(report),
         }
     }
 
@@ -96,7 +111,7 @@ impl Discovery {
     /// Reports on the roots that are not in `seen`; the project may well be the user's home.
     fn reports(&self, seen: &mut BTreeSet<PathBuf>) -> Vec<Report> {
         let is_optional = self.place != Place::Named;
-        let mut reports = Vec::new();
+        let mut reports = Vec::from_iter(self.checked.clone());
         for root in &self.roots {
             if !root
                 .canonicalize()
@@ -123,11 +138,11 @@ pub(crate) struct Findings {
     pub(crate) skipped: Vec<String>,
 }
 
-/// Adds what is found in `places` to the registered `entries`.
+/// Adds what is found in `places` to the registered `entries`, and gives their real folders.
 pub(crate) fn search(
     mut places: Vec<Discovery>,
     entries: &mut BTreeMap<String, Entry>,
-) -> Findings {
+) -> (Findings, BTreeMap<String, PathBuf>) {
     // Trust comes first, or a project could switch off a user's guard by taking its name.
     places.sort_by_key(|place| (!place.trusted, place.place == Place::User));
     let mut findings = Findings::default();
@@ -190,7 +205,15 @@ pub(crate) fn search(
             }
         }
     }
-    findings
+    let folder = |(name, path): (String, PathBuf)| {
+        let folder = if path.is_file() {
+            std::path::absolute(&path).ok()?.parent()?.to_owned()
+        } else {
+            path
+        };
+        Some((name, folder.canonicalize().ok()?))
+    };
+    (findings, origins.into_iter().filter_map(folder).collect())
 }
 
 /// Lenient loading leaves an invalid or misspelled field unset. For a field that restricts the

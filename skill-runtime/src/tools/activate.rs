@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{Access, Context, Failure, Offer, ToolHandler, ToolOutput};
 use crate::model::ToolDefinition;
+use crate::policy::SKILL;
 use crate::skills::{Activation, VisibleSkills, with_arguments};
 
 pub(crate) const ACTIVATE: &str = "activate_skill";
@@ -44,7 +45,7 @@ impl Input {
 
 impl ToolHandler for Activate {
     type Input = Input;
-    const ALIAS: Option<&'static str> = Some("Skill");
+    const ALIAS: Option<&'static str> = Some(SKILL);
 
     fn definition(&self) -> ToolDefinition {
         let description = "Get the instructions of a skill from the catalog, then follow them. \

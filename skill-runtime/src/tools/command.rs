@@ -129,12 +129,18 @@ impl ToolHandler for Command {
         let cwd = context.workspace.cwd_with_skills(context.skills)?;
         let process = Process::new(&self.program, cwd)
             .with_args(input.args.unwrap_or_default())
+            // Settings that another process left must not steer one that can do more than it.
+            .with_shared_home(
+                !self.network && self.readable.is_empty() && self.secrets().next().is_none(),
+            )
             .with_network(self.network);
         let process = self.readable.iter().fold(process, Process::with_readable);
         let process = self.env.iter().fold(process, |process, (name, variable)| {
             process.with_env(name, &variable.value)
         });
-        Ok(ToolOutput::Process(context.workspace.run(process).await?))
+        Ok(ToolOutput::Process(
+            context.workspace.run(process, None).await?,
+        ))
     }
 }
 

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use globset::GlobBuilder;
+use include_skill_compiler::glob;
+use include_skill_format::places::paths::slashed;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -39,18 +40,14 @@ impl ToolHandler for Glob {
         )
     }
 
-    async fn run(&self, input: Input, context: Context<'_>) -> Result<ToolOutput, Failure> {
+    async fn run(&self, input: Input, mut context: Context<'_>) -> Result<ToolOutput, Failure> {
         if input.pattern.len() > LONGEST_PATTERN {
             return Err(format!("the pattern is over {LONGEST_PATTERN} bytes").into());
         }
         let (fixed, pattern) = split(&input.pattern);
-        let glob = GlobBuilder::new(pattern)
-            .literal_separator(true)
-            .empty_alternates(true)
-            .build()?;
-        let glob = globset::GlobSet::new([glob])?;
+        let glob = glob::Glob::new(pattern).map_err(|why| format!("invalid pattern: {why}"))?;
         let path = input.path.unwrap_or_default();
-        context.search_root(&path)?;
+        let written = context.search_root(&path)?[1].join(fixed);
         let folder = Path::new(&path).join(fixed).to_string_lossy().into_owned();
         let start = (context.workspace.to_read(&folder))
             .ok_or_else(|| format!("{folder:?} is outside the workspace"))?;
@@ -61,11 +58,11 @@ impl ToolHandler for Glob {
         };
         let fits = |file: &Path| {
             file.strip_prefix(&start)
-                .is_ok_and(|rest| glob.is_match(rest))
+                .is_ok_and(|rest| glob.matches(&slashed(rest)))
         };
         let mut found = Vec::new();
         for file in walk
-            .files(|file| fits(file) && context.permitted.allows(file))
+            .files(|file| fits(file) && context.permitted.allows(file, &start, &written))
             .await?
         {
             tokio::task::coop::consume_budget().await;

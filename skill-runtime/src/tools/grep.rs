@@ -1,18 +1,22 @@
 //! `Grep`, named and shaped as skills and hooks expect it.
 
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{io, thread};
 
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
-use ignore::overrides::{Override, OverrideBuilder};
 use ignore::types::{Types, TypesBuilder};
+use include_skill_compiler::glob::Glob;
+use include_skill_format::places::paths::slashed;
+use include_skill_sandbox::Secrets;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tokio::sync::oneshot;
 
 use super::glob::LONGEST_PATTERN;
 use super::{Context, Failure, ToolHandler, ToolOutput};
+use crate::hint::Hint;
 use crate::limits::boundary;
 use crate::model::ToolDefinition;
 use crate::policy::FileRule;
@@ -22,6 +26,9 @@ use crate::workspace::walk::Walk;
 const DEFAULT_LINES: usize = 250;
 const MOST_LINES: usize = 10_000;
 const LONGEST_LINE: usize = 500;
+
+/// The most bytes of a compiled pattern. The time that a byte of text takes grows with them.
+const LARGEST_PROGRAM: usize = 10 << 20;
 
 pub(crate) struct Grep;
 
@@ -83,7 +90,7 @@ impl ToolHandler for Grep {
         Self::define("Grep", "Search the text files that git does not ignore.")
     }
 
-    async fn run(&self, input: Input, context: Context<'_>) -> Result<ToolOutput, Failure> {
+    async fn run(&self, input: Input, mut context: Context<'_>) -> Result<ToolOutput, Failure> {
         if input
             .pattern
             .len()
@@ -92,41 +99,91 @@ impl ToolHandler for Grep {
         {
             return Err(format!("the pattern is over {LONGEST_PATTERN} bytes").into());
         }
-        let start = context.search_root(input.path.as_deref().unwrap_or_default())?;
+        let [start, written] = context.search_root(input.path.as_deref().unwrap_or_default())?;
         let cwd = context.workspace.existing_cwd();
         let top = cwd.filter(|cwd| start.starts_with(cwd)).unwrap_or(&start);
         let (matcher, types) = (input.matcher()?, input.types()?);
         // A glob with a folder in it may start at the path that is searched, or at the workspace.
-        let globs = [input.globs(&start)?, input.globs(top)?];
+        let globs = input.globs()?;
         let is_wanted = |file: &Path| {
-            globs
+            [&start, top]
                 .iter()
-                .any(|globs| !globs.matched(file, false).is_ignore())
+                .any(|root| globs.take(inside(file, root)))
                 && !types.matched(file, false).is_ignore()
-                && context.permitted.allows(file)
+                && context.permitted.allows(file, &start, &written)
         };
         let walk = Walk {
             start: &start,
             ignoring_from: Some(top),
             depth: None,
         };
-        let (mut report, mut too_large) = (Report::new(&input, &matcher), 0);
-        for file in walk.files(is_wanted).await? {
-            tokio::task::yield_now().await;
-            match files::read(&file) {
-                Ok(bytes) if bytes.contains(&0) => {}
-                // Searching the masked text keeps a pattern from probing a secret.
-                Ok(bytes) => {
-                    let text = context.workspace.secrets.mask_bytes(&bytes, false);
-                    report.search(context.workspace.display(&file), &text)?;
-                }
-                Err(error) => too_large += usize::from(error.kind() == io::ErrorKind::FileTooLarge),
-            }
-            if report.is_full() {
-                break;
-            }
+        let found = walk.files(is_wanted).await?.into_iter();
+        let files: Vec<_> = found
+            .map(|file| (context.workspace.display(&file), file))
+            .collect();
+        let (secrets, time) = (
+            context.workspace.secrets.clone(),
+            context.workspace.process_time(),
+        );
+
+        // Nothing interrupts a regex, so it gets a thread that neither the call nor Tokio's
+        // shutdown has to wait for.
+        let (sender, outcome) = oneshot::channel();
+        thread::Builder::new().spawn(move || {
+            let text = search(Report::new(&input, &matcher), files, &secrets, &|| {
+                sender.is_closed()
+            });
+            let _ = sender.send(text);
+        })?;
+        let Ok(text) = tokio::time::timeout(time, outcome).await else {
+            let problem = format!("the search timed out after {time:?}");
+            context
+                .workspace
+                .missing
+                .push((problem.clone(), Hint::ProcessTime));
+            return Err(format!("{problem}; give a simpler pattern or a narrower path").into());
+        };
+        Ok(ToolOutput::Text(text??))
+    }
+}
+
+/// The path of `file` from `root`, or its name if it is the one file that is searched.
+fn inside<'a>(file: &'a Path, root: &Path) -> &'a Path {
+    let rest = file.strip_prefix(root).ok().filter(|_| file != root);
+    rest.or(file.file_name().map(Path::new)).unwrap_or(file)
+}
+
+/// Searches `files`, each of which comes with its name for the model.
+fn search(
+    mut report: Report<'_>,
+    files: Vec<(String, PathBuf)>,
+    secrets: &Secrets,
+    is_abandoned: &dyn Fn() -> bool,
+) -> io::Result<String> {
+    let mut too_large = 0;
+    for (name, file) in files {
+        match files::read(&file) {
+            Ok(bytes) if bytes.contains(&0) => {}
+            // Searching the masked text keeps a pattern from probing a secret.
+            Ok(bytes) => report.search(name, &secrets.mask_bytes(&bytes, false), is_abandoned)?,
+            Err(error) => too_large += usize::from(error.kind() == io::ErrorKind::FileTooLarge),
         }
-        Ok(ToolOutput::Text(report.finish(too_large)))
+        if report.is_full() {
+            break;
+        }
+    }
+    Ok(report.finish(too_large))
+}
+
+/// A text that comes in pieces, and fails once nobody waits for the search.
+struct Interruptible<'a>(&'a [u8], &'a dyn Fn() -> bool);
+
+impl io::Read for Interruptible<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.1() {
+            return Err(io::Error::other("the search was abandoned"));
+        }
+        self.0.read(buffer)
     }
 }
 
@@ -139,6 +196,7 @@ impl Input {
         let mut builder = RegexMatcherBuilder::new();
         builder
             .case_insensitive(self.ignores_case == Some(true))
+            .size_limit(LARGEST_PROGRAM)
             .multi_line(true)
             .dot_matches_new_line(self.is_multiline())
             .line_terminator((!self.is_multiline()).then_some(b'\n'));
@@ -146,15 +204,24 @@ impl Input {
     }
 
     /// Blanks separate patterns, and so do commas where there are no braces.
-    fn globs(&self, root: &Path) -> Result<Override, Failure> {
-        let mut builder = OverrideBuilder::new(root);
+    fn globs(&self) -> Result<Globs, Failure> {
+        let mut globs = Globs::default();
         for word in self.glob.iter().flat_map(|text| text.split_whitespace()) {
             let has_braces = word.contains('{');
-            for glob in word.split(|c| c == ',' && !has_braces) {
-                builder.add(glob)?;
+            for text in word
+                .split(|c| c == ',' && !has_braces)
+                .filter(|text| !text.is_empty())
+            {
+                let (list, text) = match text.strip_prefix('!') {
+                    Some(text) => (&mut globs.left_out, text.trim_end_matches('/')),
+                    None => (&mut globs.wanted, text),
+                };
+                let anywhere = if text.contains('/') { "" } else { "**/" };
+                let glob = Glob::new(&format!("{anywhere}{}", text.trim_start_matches('/')));
+                list.push(glob.map_err(|why| format!("invalid glob {text:?}: {why}"))?);
             }
         }
-        Ok(builder.build()?)
+        Ok(globs)
     }
 
     fn types(&self) -> Result<Types, Failure> {
@@ -162,6 +229,22 @@ impl Input {
             None | Some("") => Types::empty(),
             Some(name) => TypesBuilder::new().add_defaults().select(name).build()?,
         })
+    }
+}
+
+#[derive(Default)]
+struct Globs {
+    wanted: Vec<Glob>,
+    /// Those that start with `!`.
+    left_out: Vec<Glob>,
+}
+
+impl Globs {
+    fn take(&self, file: &Path) -> bool {
+        let fit =
+            |globs: &[Glob], path: &Path| globs.iter().any(|glob| glob.matches(&slashed(path)));
+        (self.wanted.is_empty() || fit(&self.wanted, file))
+            && !file.ancestors().any(|path| fit(&self.left_out, path))
     }
 }
 
@@ -194,7 +277,12 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn search(&mut self, file: String, text: &str) -> io::Result<()> {
+    fn search(
+        &mut self,
+        file: String,
+        text: &str,
+        is_abandoned: &dyn Fn() -> bool,
+    ) -> io::Result<()> {
         (self.file, self.matches_in_file) = (file, 0);
         let input = self.input;
         let side = |lines: Option<usize>| {
@@ -211,7 +299,11 @@ impl<'a> Report<'a> {
             .build();
         // So that `$` finds the end of a line that was saved on Windows.
         let text = text.replace("\r\n", "\n");
-        searcher.search_slice(self.matcher, text.as_bytes(), &mut *self)?;
+        searcher.search_reader(
+            self.matcher,
+            Interruptible(text.as_bytes(), is_abandoned),
+            &mut *self,
+        )?;
         match (self.mode, self.matches_in_file) {
             (Mode::Content, _) | (_, 0) => {}
             (Mode::FilesWithMatches, _) => self.push(self.file.clone()),

@@ -103,11 +103,15 @@ impl<'a> Context<'a> {
         self.file.ok_or_else(|| no_file(given))
     }
 
-    /// The real path of the file or folder that a search starts at.
+    /// The real path of the file or folder that a search starts at, and its path as `given`.
     #[cfg(feature = "search")]
-    pub(crate) fn search_root(&self, given: &str) -> Result<std::path::PathBuf, String> {
+    pub(crate) fn search_root(&mut self, given: &str) -> Result<[std::path::PathBuf; 2], String> {
         let real = self.workspace.to_read(given).filter(|real| real.exists());
-        real.ok_or_else(|| format!("no file or folder {given:?} in the workspace"))
+        let written = self.workspace.existing_cwd().map(|cwd| cwd.join(given));
+        real.zip(written).map(Into::into).ok_or_else(|| {
+            self.workspace.note_unreadable(given);
+            format!("no file or folder {given:?} in the workspace")
+        })
     }
 }
 

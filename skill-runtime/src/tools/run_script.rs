@@ -123,10 +123,12 @@ impl ToolHandler for RunScript {
                 .with_args([file]),
             None => Process::new(file, cwd),
         };
+        let process = workspace.with_installed_programs(process, &folder);
         let process = workspace
             .with_folders(process, Some(&folder))
             .with_args(input.args.unwrap_or_default())
+            .with_shared_home(true)
             .with_stdin(input.stdin.unwrap_or_default());
-        Ok(ToolOutput::Process(workspace.run(process).await?))
+        Ok(ToolOutput::Process(workspace.run(process, None).await?))
     }
 }

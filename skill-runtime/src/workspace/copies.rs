@@ -1,16 +1,25 @@
 //! Skills written out to disk, each on first need.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use include_skill_core::Skill;
-use include_skill_core::inner;
-use include_skill_format::places::siblings;
+use include_skill_core::{Skill, inner};
+use include_skill_format::places::{junk, siblings};
+use include_skill_sandbox::PrivateFolder;
 
 use super::temporary::link;
 use crate::skills::script;
-use include_skill_sandbox::PrivateFolder;
+
+/// What the runtime knows of the skills around one.
+#[derive(Clone, Copy)]
+pub(super) struct Known<'a> {
+    pub(super) trusted: &'a BTreeMap<String, Skill>,
+    /// The folders of those that were found on disk.
+    pub(super) origins: &'a BTreeMap<String, PathBuf>,
+    /// The plugin that the host named.
+    pub(super) plugin: Option<&'a Path>,
+}
 
 /// A private temporary folder of skills, removed on drop.
 #[derive(Default)]
@@ -18,6 +27,8 @@ pub(crate) struct SkillCopies {
     root: Option<PrivateFolder>,
     written: HashMap<String, Vec<(Skill, PathBuf)>>,
     count: usize,
+    /// The installed packages that the copies link to.
+    pub(super) installed: Vec<PathBuf>,
 }
 
 impl SkillCopies {
@@ -32,25 +43,54 @@ impl SkillCopies {
         found.map(|(_, folder)| folder.clone())
     }
 
-    /// Writes out a skill. Beside it go links to those of `others` that it mentions, so that
+    /// Writes out a skill. Beside it go links to the trusted skills that it mentions, so that
     /// `../NAME` leads where it did for the skill's author.
-    pub(super) fn folder(
-        &mut self,
-        skill: &Skill,
-        others: &BTreeMap<String, Skill>,
-    ) -> io::Result<PathBuf> {
+    pub(super) fn folder(&mut self, skill: &Skill, known: Known<'_>) -> io::Result<PathBuf> {
         let mut unlinked = Vec::new();
         let first = self.write(skill, &mut unlinked)?;
         while let Some((skill, folder)) = unlinked.pop() {
-            let names = siblings::named_by(inner::data(&skill));
-            for sibling in names.iter().filter_map(|name| others.get(name)) {
-                let place = folder.with_file_name(sibling.name());
-                if !place.exists() {
-                    link(&self.write(sibling, &mut unlinked)?, &place)?;
+            let is_known = known.trusted.get(skill.name()) == Some(&skill);
+            let origin = known.origins.get(skill.name()).filter(|_| is_known);
+            if let Some(origin) = origin {
+                self.link_installed(&skill, origin, &folder)?;
+            }
+            for name in siblings::named_by(inner::data(&skill)) {
+                let place = folder.with_file_name(&name);
+                // A folder that is no skill, such as `_shared`. The link grants nothing by itself.
+                let shared = known.plugin.map(|root| root.join("skills").join(&name));
+                match (
+                    known.trusted.get(&name),
+                    shared.filter(|path| path.is_dir()),
+                ) {
+                    _ if place.exists() || name.contains(['/', '\\']) => {}
+                    (Some(sibling), _) => link(&self.write(sibling, &mut unlinked)?, &place)?,
+                    (None, Some(shared)) => link(&shared, &place)?,
+                    (None, None) => {}
                 }
             }
         }
         Ok(first)
+    }
+
+    /// Packages may be installed in any of the skill's folders, such as `scripts`.
+    fn link_installed(&mut self, skill: &Skill, origin: &Path, copy: &Path) -> io::Result<()> {
+        let files = skill.resources().iter().map(|file| Path::new(file.path()));
+        let folders: BTreeSet<_> = files
+            .flat_map(|file| file.ancestors().skip(1))
+            .chain([Path::new("")])
+            .collect();
+        for path in folders
+            .into_iter()
+            .flat_map(|folder| junk::PACKAGES.map(|name| folder.join(name)))
+        {
+            let (packages, place) = (origin.join(&path), copy.join(&path));
+            // A link could lead to anything of the user's.
+            if packages.canonicalize().is_ok_and(|real| real == packages) && !place.exists() {
+                link(&packages, &place)?;
+                self.installed.push(packages);
+            }
+        }
+        Ok(())
     }
 
     /// Adds the skill and its folder to `new`, unless it was written before.
@@ -81,6 +121,11 @@ impl SkillCopies {
         new.push((skill.clone(), folder.clone()));
         Ok(folder)
     }
+}
+
+/// The folder above `skills/NAME` of a copy.
+pub(crate) fn root_above(copy: &Path) -> Option<&Path> {
+    copy.ancestors().nth(2)
 }
 
 /// The skill's name, unless lenient loading let through one that is not a plain file name.

@@ -9,6 +9,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
+use include_skill_format::places::paths::resolved;
+
 use self::folder::Folder;
 
 /// The largest file that is read or written.
@@ -21,15 +23,10 @@ pub(super) fn real_path(path: &Path) -> Option<PathBuf> {
     if path.as_os_str().len() > LONGEST_PATH {
         return None;
     }
-    let existing = |start| Some((start, Path::canonicalize(start).ok()?));
-    let (start, mut real) = path.ancestors().find_map(existing)?;
-    for part in path.strip_prefix(start).ok()?.components() {
-        match part {
-            Component::Normal(name) => real.push(name),
-            _ => return None,
-        }
-    }
-    Some(real)
+    let real = resolved(path);
+    real.components()
+        .all(|part| part != Component::ParentDir)
+        .then_some(real)
 }
 
 pub(crate) fn read(real: &Path) -> io::Result<Vec<u8>> {

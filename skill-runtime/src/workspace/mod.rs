@@ -1,7 +1,8 @@
 //! Where a session's processes run, what they may touch, and what of their output a model gets.
 
-mod copies;
+pub(crate) mod copies;
 pub(crate) mod files;
+mod leftovers;
 mod locate;
 mod processes;
 mod temporary;
@@ -16,14 +17,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use include_skill_core::Skill;
+use include_skill_sandbox::Secrets;
 
-use self::copies::SkillCopies;
+use self::copies::{Known, SkillCopies};
 use self::temporary::Temporary;
 use crate::error::{Error, ErrorKind};
+use crate::hint::Hint;
 use crate::limits::{self, Limits};
 use crate::process::{Executor, LocalExecutor, Scratch};
 use crate::skills::{Entry, Source, VisibleSkills};
-use include_skill_sandbox::Secrets;
 
 /// What the workspaces of one runtime have in common.
 #[derive(Clone)]
@@ -32,16 +34,24 @@ pub(crate) struct WorkspaceConfig {
     pub(crate) folder: Option<PathBuf>,
     /// Whether a temporary one stays if it holds a file.
     pub(crate) keeps_files: bool,
+    /// Whether the same goes for a session's `/tmp` and `HOME`.
+    pub(crate) keeps_scratch: bool,
     pub(crate) executor: Arc<dyn Executor>,
     pub(crate) network: bool,
     pub(crate) loopback: bool,
     pub(crate) git_config: bool,
     pub(crate) env: BTreeMap<String, OsString>,
     pub(crate) readable: Vec<PathBuf>,
+    /// Real paths.
+    pub(crate) writable: Vec<PathBuf>,
+    /// A name and an address.
+    pub(crate) git_author: Option<(String, String)>,
     pub(crate) process_timeout: Option<Duration>,
     pub(crate) limits: Limits,
     /// The runtime's skills that may be written out beside one that mentions them.
     pub(crate) trusted: Arc<BTreeMap<String, Skill>>,
+    /// The real folders of the discovered skills, by name.
+    pub(crate) origins: Arc<BTreeMap<String, PathBuf>>,
     /// The runtime's own skills, which its sessions share.
     pub(crate) copies: Arc<Mutex<SkillCopies>>,
 }
@@ -51,6 +61,10 @@ impl Default for WorkspaceConfig {
         Self {
             folder: None,
             keeps_files: false,
+            keeps_scratch: false,
+            writable: Vec::new(),
+            git_author: None,
+            origins: Arc::default(),
             executor: Arc::new(LocalExecutor::sandboxed()),
             network: false,
             loopback: false,
@@ -75,6 +89,8 @@ pub(crate) struct Workspace {
     passed: SkillCopies,
     /// Of every command granted so far: one may have left its secret in a file.
     pub(crate) secrets: Secrets,
+    /// What failed for want of a power, until the session has reported it.
+    pub(crate) missing: Vec<(String, Hint)>,
 }
 
 impl Workspace {
@@ -85,6 +101,7 @@ impl Workspace {
             scratch: None,
             passed: SkillCopies::default(),
             secrets: Secrets::default(),
+            missing: Vec::new(),
         }
     }
 
@@ -111,10 +128,15 @@ impl Workspace {
 
     /// Writes out a trusted skill, and links it into a temporary workspace.
     pub(crate) fn skill_folder(&mut self, entry: &Entry) -> Result<PathBuf, Error> {
-        let trusted = &self.config.trusted;
+        let config = Arc::clone(&self.config);
+        let known = Known {
+            trusted: &config.trusted,
+            origins: &config.origins,
+            plugin: config.plugin_root(None),
+        };
         let written = match entry.source {
-            Source::Trusted => self.shared_copies().folder(&entry.skill, trusted),
-            Source::Passed => self.passed.folder(&entry.skill, trusted),
+            Source::Trusted => self.shared_copies().folder(&entry.skill, known),
+            Source::Passed => self.passed.folder(&entry.skill, known),
             Source::Untrusted => {
                 let message = format!("skill {:?} is not trusted", entry.name());
                 return Err(Error::new(ErrorKind::NotAllowed, message));
@@ -164,15 +186,37 @@ impl Workspace {
         let shared = self.shared_copies();
         let links = self.temporary.as_ref().map(|folder| folder.links.as_path());
         let roots = [shared.root(), self.passed.root(), links].into_iter();
-        // A process could have put a link to anywhere in place of a path through the workspace.
-        let is_cwd = |step: &Path| step.canonicalize().ok().as_deref() == self.existing_cwd();
-        let enters_cwd = |path: &Path| {
-            let mut steps = path.ancestors().zip(path.ancestors().skip(1));
-            steps.any(|(step, parent)| step.file_name().is_some() && is_cwd(parent))
+        // A process could have put a link to anywhere in place of a path through what it can change.
+        let writable = self.writable();
+        let is_writable = |step: &Path| {
+            step.canonicalize()
+                .is_ok_and(|real| writable.contains(&&*real))
         };
-        let of_host = self.config.readable.iter().map(PathBuf::as_path);
-        let of_host = of_host.filter(|path| path.exists() && !enters_cwd(path));
+        let enters_writable = |path: &Path| {
+            let mut steps = path.ancestors().zip(path.ancestors().skip(1));
+            steps.any(|(step, parent)| step.file_name().is_some() && is_writable(parent))
+        };
+        let installed = shared.installed.iter().chain(&self.passed.installed);
+        let of_host = self
+            .config
+            .readable
+            .iter()
+            .chain(installed)
+            .map(PathBuf::as_path);
+        let of_host = of_host.filter(|path| path.exists() && !enters_writable(path));
         roots.flatten().chain(of_host).map(Path::to_owned).collect()
+    }
+
+    /// The workspace, and those of the host's writable paths that lie in no other. A process could
+    /// put a link in place of one that does.
+    fn writable(&self) -> Vec<&Path> {
+        let of_host = self.config.writable.iter().map(PathBuf::as_path);
+        let all = || of_host.clone().chain(self.existing_cwd());
+        let is_inside = |path: &Path| all().any(|other| path != other && path.starts_with(other));
+        let outermost = of_host
+            .clone()
+            .filter(|path| path.exists() && !is_inside(path));
+        self.existing_cwd().into_iter().chain(outermost).collect()
     }
 
     fn shared_copies(&self) -> MutexGuard<'_, SkillCopies> {

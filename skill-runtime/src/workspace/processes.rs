@@ -1,14 +1,45 @@
 //! What the workspace adds to each process that runs in it.
 
+use std::env;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use include_skill_format::hook::paths::SKILL_DIR_VARIABLES;
 use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 
-use super::Workspace;
+use super::{Workspace, WorkspaceConfig, copies};
 use crate::hint::Hint;
-use crate::process::{GitAccess, Output, Process, ProcessError, ProcessErrorKind, Scratch};
+use crate::process::{Exit, GitAccess, Output, Process, ProcessError, ProcessErrorKind, Scratch};
 use crate::skills::VisibleSkills;
+
+impl WorkspaceConfig {
+    fn process_time(&self) -> Duration {
+        self.process_timeout.unwrap_or(self.limits.process_time)
+    }
+
+    /// What `${CLAUDE_PLUGIN_ROOT}` is: the plugin that the host named, or else the folder that
+    /// stands in for one around a skill's `copy`.
+    pub(super) fn plugin_root<'a>(&'a self, copy: Option<&'a Path>) -> Option<&'a Path> {
+        let of_host = self.env.get(PLUGIN_ROOT_VARIABLE).map(Path::new);
+        of_host.or_else(|| copies::root_above(copy?))
+    }
+
+    /// What a model should know of the processes that it starts.
+    pub(crate) fn describe_limits(&self) -> String {
+        let network = match (self.network, self.loopback) {
+            (true, _) => "",
+            (false, true) => " It has no network, and on localhost it reaches only what it starts.",
+            (false, false) => " It has no network, not even localhost.",
+        };
+        let writable = self.writable.iter().map(|path| format!(" or {path:?}"));
+        format!(
+            "A process is killed after {:?}, and what it started ends with it.{network} Files in \
+             /tmp and $HOME are gone after this session, so put results in the workspace{}.",
+            self.process_time(),
+            writable.collect::<String>()
+        )
+    }
+}
 
 impl Workspace {
     /// Says why no process at all can be run, if that is so.
@@ -25,20 +56,40 @@ impl Workspace {
         })
     }
 
-    /// Runs a script, a command or a shell line, within the host's time limit.
-    pub(crate) async fn run(&mut self, process: Process) -> Result<Output, ProcessError> {
-        let time = self
-            .config
-            .process_timeout
-            .unwrap_or(self.config.limits.process_time);
-        self.execute(process.with_timeout(time)).await
+    /// The host's time limit for a script, a command, a shell line or a search.
+    pub(crate) fn process_time(&self) -> Duration {
+        self.config.process_time()
+    }
+
+    /// Runs a script, a command or a shell line, within that limit and the time that it `asked` for.
+    pub(crate) async fn run(
+        &mut self,
+        process: Process,
+        asked: Option<Duration>,
+    ) -> Result<Output, ProcessError> {
+        let limit = self.process_time();
+        let time = asked.map_or(limit, |asked| asked.min(limit));
+        let outcome = self.execute(process.with_timeout(time)).await;
+        let stopped = |exit: Exit, hint| Some((format!("a process was {exit}"), hint));
+        self.missing
+            .extend(match outcome.as_ref().map(Output::exit) {
+                Ok(Exit::TimedOut) if time == limit => Some((
+                    format!("a process timed out after {limit:?}"),
+                    Hint::ProcessTime,
+                )),
+                Ok(exit @ Exit::MemoryLimit) => stopped(exit, Hint::Memory),
+                Ok(exit @ Exit::ProcessLimit) => stopped(exit, Hint::Processes),
+                Ok(_) => None,
+                Err(error) => self.hint_for(error).map(|hint| (error.to_string(), hint)),
+            });
+        outcome
     }
 
     /// Runs a hook, which may have asked for a time of its own.
     pub(crate) async fn run_hook(
         &mut self,
         process: Process,
-        asked: Option<std::time::Duration>,
+        asked: Option<Duration>,
     ) -> Result<Output, ProcessError> {
         let time = asked.into_iter().chain(self.config.process_timeout).min();
         self.execute(time.into_iter().fold(process, Process::with_timeout))
@@ -69,6 +120,14 @@ impl Workspace {
                 process = process.with_env(name, value);
             }
         }
+        if let Some((name, address)) = &config.git_author {
+            process = process.with_git_author(name, address);
+        }
+        process = self
+            .writable()
+            .into_iter()
+            .skip(1)
+            .fold(process, Process::with_writable);
         let limits = config.limits;
         process = limits
             .memory
@@ -106,6 +165,26 @@ impl Workspace {
         Ok(self.scratch.insert(scratch).clone())
     }
 
+    /// Has a script of the skill in `folder` find the programs that were installed there.
+    pub(crate) fn with_installed_programs(&self, process: Process, folder: &Path) -> Process {
+        let own = [".venv/bin", "node_modules/.bin"].map(|programs| folder.join(programs));
+        let own: Vec<_> = own
+            .into_iter()
+            .filter(|programs| programs.is_dir())
+            .collect();
+        let path = self
+            .config
+            .env
+            .get("PATH")
+            .cloned()
+            .or_else(|| env::var_os("PATH"));
+        let path = path.filter(|_| !own.is_empty());
+        let path = path
+            .and_then(|path| env::join_paths(own.into_iter().chain(env::split_paths(&path))).ok());
+        path.into_iter()
+            .fold(process, |process, path| process.with_env("PATH", path))
+    }
+
     /// Tells a process where the workspace is, and the files of the skill in `folder`.
     pub(crate) fn with_folders(&self, process: Process, folder: Option<&Path>) -> Process {
         let variables = self.variables(folder).into_iter();
@@ -115,10 +194,8 @@ impl Workspace {
     }
 
     pub(crate) fn variables(&self, folder: Option<&Path>) -> Vec<(&'static str, PathBuf)> {
-        let of_host = self.config.env.get(PLUGIN_ROOT_VARIABLE).map(Path::new);
-        let plugin_root = of_host.or_else(|| folder?.ancestors().nth(2));
         let others = [
-            (PLUGIN_ROOT_VARIABLE, plugin_root),
+            (PLUGIN_ROOT_VARIABLE, self.config.plugin_root(folder)),
             ("CLAUDE_PROJECT_DIR", self.existing_cwd()),
         ];
         let all = SKILL_DIR_VARIABLES

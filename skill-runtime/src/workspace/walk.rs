@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use include_skill_compiler::glob::IgnoreRules;
+use include_skill_format::places::junk::VERSION_CONTROL;
+use include_skill_format::places::paths::slashed;
 
 use super::files;
 
 /// The most files and folders that one search looks at.
 const MOST_ENTRIES: usize = 1_000_000;
-
-const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
 pub(crate) struct Walk<'a> {
     /// The real path of a folder, or of one file.
@@ -24,8 +24,8 @@ pub(crate) struct Walk<'a> {
 impl Walk<'_> {
     /// The regular files that are `wanted`, sorted. Links are not followed.
     ///
-    /// The walker of `ignore` would open a `.gitignore` that is a link or a pipe, so only its
-    /// matcher is used. A result is just a name until [`files::open`] has opened it.
+    /// The walker of `ignore` would open a `.gitignore` that is a link or a pipe.
+    /// A result is just a name until [`files::open`] has opened it.
     pub(crate) async fn files(
         &self,
         wanted: impl Fn(&Path) -> bool,
@@ -37,7 +37,7 @@ impl Walk<'_> {
         }
         let mut rules = Vec::from_iter(
             self.ignoring_from
-                .map(|top| ignored(top, ".git/info/exclude")),
+                .and_then(|top| ignored(top, ".git/info/exclude")),
         );
         let above: Vec<&Path> = self.start.ancestors().skip(1).collect();
         rules.extend(
@@ -63,14 +63,16 @@ impl Walk<'_> {
                 let (path, Ok(kind)) = (entry.path(), entry.file_type()) else {
                     continue;
                 };
-                let mut verdicts = rules
-                    .iter()
-                    .rev()
-                    .map(|rules| rules.matched(&path, kind.is_dir()));
-                let is_ignored = verdicts
-                    .find(|verdict| !verdict.is_none())
-                    .is_some_and(|verdict| verdict.is_ignore());
-                if is_ignored || VERSION_CONTROL.iter().any(|name| path.ends_with(name)) {
+                let decide = |(top, rules): &(PathBuf, IgnoreRules)| {
+                    rules.decide(&slashed(path.strip_prefix(top).ok()?), kind.is_dir())
+                };
+                let is_ignored = rules.iter().rev().find_map(decide) == Some(true);
+                if is_ignored
+                    || VERSION_CONTROL
+                        .iter()
+                        .chain(&[".jj"])
+                        .any(|name| path.ends_with(name))
+                {
                     continue;
                 }
                 if kind.is_dir() && self.depth.is_none_or(|most| depth < most) {
@@ -84,23 +86,17 @@ impl Walk<'_> {
         Ok(found)
     }
 
-    fn rules_of(&self, folder: &Path) -> Option<Gitignore> {
+    fn rules_of(&self, folder: &Path) -> Option<(PathBuf, IgnoreRules)> {
         let applies = folder.starts_with(self.ignoring_from?);
-        applies
-            .then(|| ignored(folder, ".gitignore"))
-            .filter(|rules| !rules.is_empty())
+        applies.then(|| ignored(folder, ".gitignore")).flatten()
     }
 }
 
-/// As git does, this passes over a file or a line that it cannot read.
-fn ignored(folder: &Path, file: &str) -> Gitignore {
-    let bytes = files::read(&folder.join(file)).unwrap_or_default();
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(&bytes)
-        .trim_start_matches('\u{feff}')
-        .lines()
-    {
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
+/// The rules of a file in `folder`. As git does, this passes over one that it cannot read.
+fn ignored(folder: &Path, file: &str) -> Option<(PathBuf, IgnoreRules)> {
+    let bytes = files::read(&folder.join(file)).ok()?;
+    Some((
+        folder.to_owned(),
+        IgnoreRules::new(&String::from_utf8_lossy(&bytes)),
+    ))
 }

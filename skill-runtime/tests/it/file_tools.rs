@@ -419,3 +419,22 @@ async fn rules_about_read_bind_searches_too() {
         assert_refused(&read, "outside the tool scope");
     }
 }
+
+#[cfg(feature = "search")]
+#[tokio::test]
+async fn a_search_that_takes_too_long_is_stopped() {
+    let site = Site::new(&[("long", &format!("{}\n", "a".repeat(4000)).repeat(1000))]);
+    for (pattern, why) in [
+        ("(a{1000}){1000}", "size limit"),
+        ("(a{100}){100}[^a]", "timed out"),
+    ] {
+        let builder = site
+            .builder()
+            .process_timeout(std::time::Duration::from_millis(1));
+        let answer = answer(builder, "", "Grep", json!({ "pattern": pattern })).await;
+        assert!(
+            answer.is_error() && answer.content().contains(why),
+            "{answer:?}"
+        );
+    }
+}

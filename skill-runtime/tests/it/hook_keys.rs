@@ -7,7 +7,7 @@ use include_skill_runtime::testing::Turn;
 use include_skill_runtime::{Command, ErrorKind, Resource, Runtime, Skill};
 use serde_json::{Value, json};
 
-use crate::harness::{Rig, bash, done};
+use crate::harness::{Rig, activate, bash, done, skill};
 
 /// Loaded leniently, as discovery would.
 fn with_handler(event: &str, handler: &Value) -> Skill {
@@ -203,4 +203,93 @@ async fn once_removes_a_hook_after_its_first_success() {
     rig.assert_refused(1, "blocked by");
     let log = fs::read_to_string(session.workspace().unwrap().join("log")).unwrap();
     assert_eq!(log, "ran\nran\n");
+}
+
+#[tokio::test]
+async fn a_guard_sees_the_command_inside_a_wrapper() {
+    let handler = json!({ "command": "exit 2", "if": "Bash(rm *)" });
+    for (line, is_blocked) in [
+        ("timeout 5 rm x", true),
+        ("ls | xargs rm", true),
+        ("nice $X", true),
+        ("timeout 5 echo rm", false),
+    ] {
+        let rig = rig("PreToolUse", &handler, [bash(line), done()]);
+        rig.session().await.prompt("go").await.unwrap();
+        assert_eq!(rig.said(1).starts_with("blocked"), is_blocked, "{line}");
+    }
+}
+
+#[tokio::test]
+async fn on_failure_block_makes_a_failure_a_block_except_on_stop() {
+    for (command, on_failure, is_blocked) in [
+        ("exit 1", "block", true),
+        ("echo '{oops'", "block", true),
+        ("echo fine", "block", false),
+        ("exit 1", "continue", false),
+    ] {
+        let handler = json!({ "command": command, "onFailure": on_failure });
+        let guarded = rig("PreToolUse", &handler, [bash("true"), done()]);
+        guarded.session().await.prompt("go").await.unwrap();
+        assert_eq!(
+            guarded.said(1).starts_with("blocked"),
+            is_blocked,
+            "{handler}"
+        );
+        for (event, fails) in [("UserPromptSubmit", is_blocked), ("Stop", false)] {
+            let rig = rig(event, &handler, [done()]);
+            assert_eq!(
+                rig.session().await.prompt("go").await.is_err(),
+                fails,
+                "{event} {handler}"
+            );
+        }
+    }
+    for (event, handler) in [
+        (
+            "PreToolUse",
+            json!({ "command": "true", "onFailure": "Block" }),
+        ),
+        (
+            "UserPromptSubmit",
+            json!({ "command": "./absent.sh", "onFailure": "block" }),
+        ),
+    ] {
+        assert!(
+            rig(event, &handler, []).runtime.session().await.is_err(),
+            "{handler}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn matchers_take_the_skill_tool_and_the_reason_for_an_end() {
+    let says =
+        |text: &str| json!([{ "command": format!("echo '{{\"systemMessage\": \"{text}\"}}'") }]);
+    let hooks = json!({
+        "PreToolUse": [{ "matcher": "Skill", "hooks": [{ "command": "cat >&2; exit 2" }] }],
+        "SessionEnd": [{ "matcher": "clear", "hooks": says("cleared") }, { "matcher": "logout|other", "hooks": says("ended") }],
+    });
+    let guard = skill("guard", &format!("auto_load: true\nhooks: {hooks}"), "G.");
+    let rig = Rig::new(Runtime::builder().skill(guard), [activate("guard"), done()]);
+    let mut session = rig.session().await;
+    session.prompt("go").await.unwrap();
+    session.close().await.unwrap();
+    rig.assert_refused(1, r#""skill":"guard""#);
+    rig.assert_refused(1, r#""tool_name":"Skill""#);
+    rig.assert_warned("says: ended");
+    assert_eq!(rig.events("hook:finished").len(), 2);
+}
+
+#[tokio::test]
+async fn home_lasts_for_the_session_and_no_guard_shares_it() {
+    let handler = json!({ "command": "test ! -e ~/note || exit 2" });
+    let rig = rig(
+        "PreToolUse",
+        &handler,
+        [bash("echo kept > ~/note"), bash("cat ~/note"), done()],
+    );
+    rig.session().await.prompt("go").await.unwrap();
+    rig.assert_ran(2, "kept");
+    assert_eq!(rig.events("files:left")[0]["paths"], json!(["~/note"]));
 }

@@ -10,6 +10,7 @@ mod harness;
 mod history;
 mod host_tools;
 mod images;
+mod keys;
 mod layout;
 mod mcp;
 mod results;
@@ -17,6 +18,8 @@ mod routing;
 mod streaming;
 
 // These run processes, which only Linux confines.
+#[cfg(target_os = "linux")]
+mod bans;
 #[cfg(target_os = "linux")]
 mod hook_keys;
 #[cfg(target_os = "linux")]

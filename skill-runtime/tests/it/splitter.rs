@@ -1,9 +1,8 @@
 //! The command splitter, held against bash itself.
 
-#[path = "../../src/policy/scope/split.rs"]
-mod split;
-
 use std::process::Command;
+
+use include_skill_compiler::matching::split;
 
 /// No builtin that does anything can be spelt with these.
 const PIECES: [&str; 26] = [
@@ -19,7 +18,7 @@ fn bash_runs_no_command_that_the_splitter_did_not_report() {
         (seed >> 33) as usize % below
     };
     let lines = std::iter::repeat_with(|| (0..4 + next(10)).map(|_| PIECES[next(26)]).collect());
-    let accepted = lines.filter_map(|line: String| Some((split::split(&line).ok()?, line)));
+    let accepted = lines.filter_map(|line: String| Some((split(&line).ok()?, line)));
     // With no PATH every command reaches this function, which prints its words in one write.
     let runner = r#"PATH=/absent; exec 3>&1
         command_not_found_handle() { local IFS=/; printf '%s\0' "${*//$'\n'/N}" >&3; }

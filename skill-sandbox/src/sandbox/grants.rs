@@ -39,6 +39,9 @@ impl Grants {
         let home = env::home_dir();
         let mut readable = system::readable(&path, home.as_deref(), process.program(), &writable);
         readable.push(program.to_owned());
+        for path in process.readable() {
+            readable.extend(system::base_of_environment(path, home.as_deref()));
+        }
         // A process must find a grant under the name that the host gave, and under its real one.
         for path in process.readable().iter().chain(process.writable()) {
             readable.extend([resolve(path)?, std::path::absolute(path)?]);
@@ -71,29 +74,6 @@ impl Grants {
 
     pub(super) fn all(&self) -> impl Iterator<Item = &PathBuf> {
         self.readable.iter().chain(&self.writable)
-    }
-
-    /// Links what is granted of the host's home into the process's own.
-    ///
-    /// The real one will not do: git and many others stop at a settings file that exists but cannot
-    /// be read, while rustup and Python look for their installations under `HOME`.
-    pub(super) fn link_into_home(&self, home: &Path) -> io::Result<()> {
-        let Some(host_home) = env::home_dir() else {
-            return Ok(());
-        };
-        let mut inside: Vec<_> = (self.all())
-            .filter_map(|path| path.strip_prefix(&host_home).ok())
-            .collect();
-        inside.retain(|path| path.file_name().is_some() && !path.iter().any(|part| part == ".."));
-        inside.sort();
-        // Making a link below another link would write to the host's home.
-        inside.dedup_by(|later, earlier| later.starts_with(earlier));
-        for path in inside {
-            let link = home.join(path);
-            fs::create_dir_all(link.parent().unwrap_or(home))?;
-            std::os::unix::fs::symlink(host_home.join(path), link)?;
-        }
-        Ok(())
     }
 
     /// Whether some program of the host has a Unix socket in a granted folder.

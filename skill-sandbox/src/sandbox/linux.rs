@@ -11,13 +11,9 @@ use super::grants::Grants;
 use super::limits::Limits;
 use super::step::{self, Step, c_path};
 use super::syscalls::{self, Allowed, Filter};
-use super::{namespaces, view};
+use super::{home, namespaces, view};
 use crate::git::{Forbidden, Repository};
 use crate::{Exit, GitAccess, Process, Scratch};
-
-/// Git would leave its session to tidy up, which fails without a process namespace and is cut
-/// short, with locks held, inside one.
-const GIT_SETTINGS: &str = "[gc]\nautoDetach = false\n[maintenance]\nautoDetach = false\n";
 
 /// Programs put their sockets under `TMPDIR`, and a socket's whole path has room for 107 bytes.
 const LONGEST_TMPDIR: usize = 48;
@@ -72,15 +68,15 @@ impl Launch {
         own: &Path,
     ) -> io::Result<Self> {
         let repository = repository(process, scratch)?;
-        let home = own.join("home");
-        fs::create_dir(&home)?;
+        let home = if process.shares_home() {
+            scratch.home()
+        } else {
+            own.join("home")
+        };
+        fs::create_dir_all(&home)?;
         let folders = [home.clone(), scratch.tmp(), scratch.shm()];
         let grants = Grants::of(process, program, &folders, repository)?;
-        grants.link_into_home(&home)?;
-        let git_settings = home.join(".gitconfig");
-        if !git_settings.is_symlink() {
-            fs::write(git_settings, GIT_SETTINGS)?;
-        }
+        home::furnish(&home, &grants, process.git_author())?;
         command.env("HOME", home);
         if repository.is_some_and(Repository::is_above_cwd) {
             // The working directory is a mount of its own, where git would stop looking.

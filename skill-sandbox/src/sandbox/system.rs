@@ -59,9 +59,17 @@ pub(super) fn readable(
     for prefix in ["/", "/usr", "/usr/local"] {
         grants.extend(under(Path::new(prefix), PREFIX));
     }
+    let is_writable = |real: PathBuf| writable.iter().any(|folder| real.starts_with(folder));
+    let enters_writable = |path: &Path| {
+        path.ancestors()
+            .any(|step| step.canonicalize().is_ok_and(is_writable))
+    };
     for folder in env::split_paths(path).filter(|folder| folder.is_absolute()) {
         grants.extend(installation(&folder, home));
         grants.extend(linked_installations(&folder, home, program));
+        if !enters_writable(&folder) {
+            grants.extend(linked_packages(&folder));
+        }
     }
     grants.sort();
     grants.dedup();
@@ -75,12 +83,7 @@ pub(super) fn readable(
     grants.retain(|grant| grant.canonicalize().is_ok_and(|real| !holds_home(&real)));
     // With a workspace's `.venv/bin` on `PATH`, an earlier process could have made `.venv/share`
     // a link to anywhere. What really lies in the workspace needs no second grant.
-    let is_writable = |real: PathBuf| writable.iter().any(|folder| real.starts_with(folder));
-    grants.retain(|grant| {
-        !grant
-            .ancestors()
-            .any(|step| step.canonicalize().is_ok_and(is_writable))
-    });
+    grants.retain(|grant| !enters_writable(grant));
     grants
 }
 
@@ -139,6 +142,37 @@ fn linked_installations(folder: &Path, home: Option<&Path>, program: &OsStr) -> 
             grants.push(link);
         }
     }
+    grants
+}
+
+/// The `node_modules` folders that links in `folder` lead into. A package finds what it requires
+/// anywhere up to the outermost one.
+fn linked_packages(folder: &Path) -> Vec<PathBuf> {
+    let is_packages = |path: &&Path| path.ends_with("node_modules");
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+    let mut grants = Vec::from_iter(folder.parent().filter(is_packages).map(Path::to_owned));
+    for link in links.map(|entry| entry.path()) {
+        // Most of the hundreds in `/usr/bin` lead to a neighbour or an alternative.
+        let is_near = |to: PathBuf| to.iter().count() == 1 || to.starts_with("/etc");
+        if link.read_link().is_ok_and(is_near) {
+            continue;
+        }
+        let target = link.canonicalize().unwrap_or_default();
+        if let Some(packages) = target.ancestors().skip(1).filter(is_packages).last() {
+            grants.extend([packages.to_owned(), link]);
+        }
+    }
+    grants
+}
+
+/// The Python that a virtual environment was made from, if `folder` is one.
+pub(super) fn base_of_environment(folder: &Path, home: Option<&Path>) -> Vec<PathBuf> {
+    if !folder.join("pyvenv.cfg").is_file() {
+        return Vec::new();
+    }
+    let mut grants = linked_installations(&folder.join("bin"), home, OsStr::new("python3"));
+    grants.retain(|grant| grant.exists());
     grants
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::process::{Output, Process};
 use crate::skills::Entry;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, copies};
 
 /// Says why the hook could not do what its author meant, as far as that shows before it runs.
 pub(super) fn check(hook: &Hook<'_>, skill: &Skill) -> Result<(), String> {
@@ -67,7 +67,7 @@ pub(super) async fn run(
         .map_err(|error| error.to_string())?;
     let plugin_root = match paths::plugin_root(&as_line(hook), inner::data(skill))? {
         Some(PluginRoot::Skill) => Some(folder.as_path()),
-        Some(PluginRoot::AboveSkills) => folder.ancestors().nth(2),
+        Some(PluginRoot::AboveSkills) => copies::root_above(&folder),
         None => None,
     };
     let mut paths = vec![

@@ -36,12 +36,13 @@ pub(crate) fn load(
     let (mut armed, mut places) = (BTreeSet::new(), 0..);
     for (event, hook) in hook::handlers(inner::data(&entry.skill)) {
         let place = hook.is_ok().then(|| places.next()).flatten();
+        let fails_closed = hook.as_ref().is_ok_and(hook::blocks_on_failure);
         match hook
             .map_err(|why| (why.to_owned(), None))
             .and_then(|hook| check(&hook, entry, workspace))
         {
             Ok(()) => armed.extend(place),
-            Err((why, hint)) if matching::means_guard(event) => {
+            Err((why, hint)) if fails_closed || matching::means_guard(event) => {
                 let message =
                     format!("skill {skill:?} is not loaded: its {event:?} guard cannot run: {why}");
                 return Err(Error::new(ErrorKind::NotAllowed, message).with_hint(hint));

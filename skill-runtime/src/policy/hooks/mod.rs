@@ -6,12 +6,12 @@ mod protocol;
 
 use include_skill_compiler::matching::Matcher;
 use include_skill_core::Hook;
-use include_skill_format::hook::HookEvent;
+use include_skill_format::hook::{HookEvent, blocks_on_failure};
 use serde_json::{Value, json};
 
 pub(crate) use self::loaded::{Loaded, load, unload};
 pub(crate) use self::protocol::Verdict;
-use super::{AGENT, BASH, ToolUse, scope};
+use super::{AGENT, BASH, SKILL, ToolUse, scope};
 use crate::event::{EventKind, Reporter};
 use crate::process::{Exit, Output};
 use crate::skills::Entry;
@@ -81,7 +81,7 @@ impl HookRunner<'_> {
             "" => format!("failed ({status})"),
             stderr => format!("failed ({status}): {stderr}"),
         };
-        let mut verdict = self.judge(ran.as_ref().ok(), &failure, occasion);
+        let mut verdict = self.judge(hook, ran.as_ref().ok(), &failure, occasion);
         verdict.map_texts(|text| self.workspace.for_model(text));
 
         let (skill, event) = (entry.name(), hook.event());
@@ -90,6 +90,10 @@ impl HookRunner<'_> {
             let failure = self.workspace.for_model(&failure);
             self.reporter
                 .warn(format!("a {event} hook of {skill:?} {failure}"));
+        }
+        if let Some(notice) = verdict.notice.take() {
+            self.reporter
+                .warn(format!("a {event} hook of {skill:?} says: {notice}"));
         }
         self.reporter.emit(EventKind::HookFinished {
             skill: skill.to_owned(),
@@ -107,13 +111,22 @@ impl HookRunner<'_> {
     }
 
     /// Reads how a hook ended. A guard that gave no proper answer denies.
-    fn judge(&self, output: Option<&Output>, failure: &str, occasion: &Occasion<'_>) -> Verdict {
+    fn judge(
+        &self,
+        hook: &Hook<'_>,
+        output: Option<&Output>,
+        failure: &str,
+        occasion: &Occasion<'_>,
+    ) -> Verdict {
+        let fails_closed = blocks_on_failure(hook);
         let (mut verdict, has_failed) = match output.map(|output| (output.exit(), output)) {
             // From 126 up, the shell says that the command did not start or was killed.
             Some((Exit::Code(code @ 0..126), output)) if !output.is_cut() => {
                 let verdict =
                     protocol::read(occasion.event, code, output.stdout(), output.stderr());
-                (verdict, self.is_strict && code != 0)
+                let is_strict = fails_closed || self.is_strict;
+                let is_garbled = fails_closed && protocol::is_garbled(output.stdout());
+                (verdict, (is_strict && code != 0) || is_garbled)
             }
             _ => (Verdict::default(), true),
         };
@@ -128,10 +141,15 @@ impl HookRunner<'_> {
         {
             verdict.block = Some("it rewrote a command line that no shell runs".to_owned());
         }
-        if has_failed && occasion.is_guarded() {
+        if has_failed && (fails_closed || occasion.is_guarded()) {
+            let what = if occasion.is_guarded() {
+                "guard"
+            } else {
+                "hook"
+            };
             verdict
                 .block
-                .get_or_insert_with(|| format!("the guard {failure}"));
+                .get_or_insert_with(|| format!("the {what} {failure}"));
         }
         verdict
     }
@@ -154,23 +172,32 @@ impl Occasion<'_> {
         }
         let matcher = Matcher::new(hook.matcher()).unwrap_or(Matcher::All);
         let line = self.tool_use.and_then(ToolUse::command_line);
-        let subject = self.fields["tool_name"]
-            .as_str()
-            .or(self.fields["source"].as_str());
+        let subject = ["tool_name", "source", "reason"]
+            .into_iter()
+            .find_map(|key| self.fields[key].as_str());
         // A guard written for `Bash` often checks the tool's name once more, so it gets that name.
         let as_bash = line.is_some() && matcher.matches(BASH);
         let alias = self.tool_use.and_then(|usage| usage.tool.alias);
         let as_agent = alias == Some(AGENT) && matcher.matches(AGENT);
-        if !as_bash && !as_agent && subject.is_some_and(|subject| !matcher.matches(subject)) {
+        let as_itself = subject.is_none_or(|subject| matcher.matches(subject));
+        let as_skill = !as_itself && alias == Some(SKILL) && matcher.matches(SKILL);
+        if !(as_itself || as_bash || as_agent || as_skill) {
             return None;
         }
         let mut input = self.fields.clone();
-        let arguments = input.get_mut("tool_input").and_then(Value::as_object_mut);
-        if let (Some(line), Some(arguments)) = (line, arguments) {
-            arguments.insert("command".into(), line.into());
+        if let Some(arguments) = input.get_mut("tool_input").and_then(Value::as_object_mut) {
+            arguments.extend(line.map(|line| ("command".into(), line.into())));
+            for (ours, theirs) in [("name", "skill"), ("arguments", "args")] {
+                let value = arguments
+                    .get(ours)
+                    .filter(|_| alias == Some(SKILL))
+                    .cloned();
+                arguments.extend(value.map(|value| (theirs.into(), value)));
+            }
         }
-        if as_bash {
-            input["original_tool_name"] = std::mem::replace(&mut input["tool_name"], json!(BASH));
+        if as_bash || as_skill {
+            let name = json!(if as_bash { BASH } else { SKILL });
+            input["original_tool_name"] = std::mem::replace(&mut input["tool_name"], name);
         }
         input["hook_event_name"] = json!(self.event.name());
         Some(input)

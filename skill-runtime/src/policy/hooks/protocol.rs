@@ -14,6 +14,8 @@ pub(crate) struct Verdict {
     pub(crate) halt: Option<String>,
     pub(crate) updated_input: Option<Value>,
     pub(crate) updated_output: Option<String>,
+    /// `systemMessage`: text for the user.
+    pub(super) notice: Option<String>,
     /// Text for the model.
     pub(crate) context: Vec<String>,
 }
@@ -36,6 +38,7 @@ impl Verdict {
             &mut self.ask,
             &mut self.halt,
             &mut self.updated_output,
+            &mut self.notice,
         ];
         for text in single.into_iter().flatten().chain(&mut self.context) {
             *text = change(text);
@@ -84,12 +87,19 @@ pub(super) fn read(event: HookEvent, code: i32, stdout: &str, stderr: &str) -> V
         updated_output: output
             .filter(|_| event == HookEvent::PostToolUse)
             .map(output_text),
+        notice: json["systemMessage"].as_str().and_then(nonblank),
         // `contextInjection` is Amplifier's name for it.
         context: [&specific["additionalContext"], &json["contextInjection"]]
             .into_iter()
             .filter_map(|text| nonblank(text.as_str()?))
             .collect(),
     }
+}
+
+/// Whether the output starts as a JSON object and is none.
+pub(super) fn is_garbled(stdout: &str) -> bool {
+    let text = stdout.trim_start_matches('\u{feff}').trim_start();
+    text.starts_with('{') && serde_json::from_str::<Value>(text).is_err()
 }
 
 /// A replacement is text, the two streams of a process, or any other JSON.

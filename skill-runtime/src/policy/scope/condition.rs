@@ -3,8 +3,8 @@
 use include_skill_compiler::matching;
 use include_skill_format::rule::Rule;
 
-use super::paths::Pattern;
-use super::{binds, catches, command_pattern, places, split};
+use super::paths::{self, Pattern};
+use super::{binds, catches};
 use crate::policy::{BASH, Runs, ToolUse};
 
 /// Whether the use fits the condition, or might. In doubt the hook runs, since it may be a guard.
@@ -24,19 +24,20 @@ pub(in crate::policy) fn may_fit(condition: &str, usage: &ToolUse<'_>) -> bool {
     }
     let Some(specifier) = rule
         .specifier
-        .filter(|text| places::placeholder_in(text).is_none())
+        .filter(|text| matching::placeholder_in(text).is_none())
     else {
         return true;
     };
     if let Some(file) = usage.file.as_ref().filter(|_| Pattern::is_valid(specifier)) {
-        let fits = |pattern: &Pattern| pattern.fits(&file.real) || pattern.fits(&file.written);
+        let names = paths::names(&file.real, &file.written);
+        let fits = |pattern: &Pattern| names.iter().any(|name| pattern.fits(name));
         return Pattern::anchored(specifier, &usage.places, true)
             .iter()
             .any(fits);
     }
-    match (command_pattern(&rule), &usage.runs) {
+    match (matching::command_pattern(&rule), &usage.runs) {
         (Some(pattern), Runs::Program(spellings)) => catches(&pattern, spellings),
-        (Some(pattern), Runs::Line(line)) => match split::split(line) {
+        (Some(pattern), Runs::Line(line)) => match matching::split(line) {
             Ok(commands) => catches(&pattern, &commands),
             Err(_) => may_run(&pattern, line),
         },
@@ -57,13 +58,21 @@ fn may_run(pattern: &[String], line: &str) -> bool {
     let is_named = plain
         .split(|c| !is_word_part(c))
         .any(|word| word == program);
-    let mut programs = plain
-        .split([';', '&', '|', '(', '`', '\n'])
-        .filter_map(|command| command.split_whitespace().next());
+    let is_unclear = |command: &str| {
+        let program = command.split_whitespace().next().unwrap_or_default();
+        // A wrapper's program may be any of its words.
+        let unclear = if matching::is_wrapper(program) || program.contains('=') {
+            command
+        } else {
+            program
+        };
+        unclear.contains(['$', '*', '?', '{'])
+    };
+    let mut commands = plain.split([';', '&', '|', '(', '`', '\n']);
     let has_arguments = pattern.iter().skip(1).any(|word| word != "*");
     is_named
         || !program.chars().all(is_word_part)
-        || programs.any(|word| word.contains(['$', '*', '?', '{']))
+        || commands.any(is_unclear)
         || (has_arguments && line.contains(['$', '`']))
         || shlex::split(line).is_none()
 }

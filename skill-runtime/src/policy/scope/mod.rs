@@ -3,9 +3,12 @@
 mod condition;
 mod paths;
 mod places;
-mod split;
+mod touched;
 
-use include_skill_compiler::matching;
+use std::path::Path;
+
+use include_skill_compiler::matching::{self, command_pattern};
+use include_skill_format::places::paths::resolved;
 use include_skill_format::rule::Rule;
 
 pub(super) use self::condition::may_fit;
@@ -18,38 +21,92 @@ use crate::skills::Entry;
 /// The restrictions of each skill that a call runs within. All of them must agree, so entering a
 /// skill never widens the scope.
 #[derive(Clone, Default)]
-pub(crate) struct Scope(Vec<Entry>);
+pub(crate) struct Scope {
+    skills: Vec<Entry>,
+    /// Whether `allowed-tools` takes nothing away, as in Claude Code.
+    allows_unlisted: bool,
+}
 
 impl Scope {
+    /// The same skills, with or without what their `allowed-tools` leave out.
+    pub(crate) fn allowing_unlisted(self, allows_unlisted: bool) -> Self {
+        Self {
+            allows_unlisted,
+            ..self
+        }
+    }
+
+    fn rules(&self) -> impl Iterator<Item = Rules<'_>> {
+        self.skills
+            .iter()
+            .map(|entry| Rules::of(entry, self.allows_unlisted))
+    }
+
     /// The scope inside a skill.
     pub(crate) fn within(&self, entry: &Entry) -> Self {
-        Self(self.0.iter().chain([entry]).cloned().collect())
+        Self {
+            skills: self.skills.iter().chain([entry]).cloned().collect(),
+            ..*self
+        }
     }
 
     /// Whether some use of the tool may pass [`check`](Self::check).
     pub(crate) fn offers(&self, tool: ToolName<'_>, is_exempt: bool) -> bool {
-        let mut skills = self.0.iter();
-        skills.all(|entry| Rules::of(entry).offers(tool, is_exempt))
+        self.rules().all(|rules| rules.offers(tool, is_exempt))
     }
 
     pub(crate) fn check(&self, usage: &ToolUse<'_>) -> Result<(), String> {
-        self.0.iter().try_for_each(|entry| {
-            let refusal =
-                |why| format!("outside the tool scope of skill {:?}: {why}", entry.name());
-            Rules::of(entry).check(usage).map_err(refusal)
+        self.rules().try_for_each(|rules| {
+            let name = rules.entry.name();
+            let refusal = |why| format!("outside the tool scope of skill {name:?}: {why}");
+            rules.check(usage).map_err(refusal)
         })?;
+        if let (Runs::Line(line), Some(cwd)) = (&usage.runs, &usage.places.cwd) {
+            self.check_files_of(&usage.places.expand(line), cwd, usage)?;
+        }
         let check = |file: &super::FileUse| self.paths(usage).check(&file.real, &file.written);
         usage.file.as_ref().map_or(Ok(()), check)
     }
 
+    /// Holds the files that a shell line names to the path bans.
+    fn check_files_of(&self, line: &str, cwd: &Path, usage: &ToolUse<'_>) -> Result<(), String> {
+        let [reading, editing] =
+            [("Read", FileRule::Read), ("Edit", FileRule::Edit)].map(|(name, kind)| {
+                let tool = ToolName {
+                    name,
+                    alias: None,
+                    files: Some(kind),
+                };
+                let bans = self
+                    .rules()
+                    .map(|rules| rules.paths(tool, None, &usage.places));
+                PathFilter(bans.filter(|paths| !paths.banned.is_empty()).collect())
+            });
+        if reading.0.is_empty() && editing.0.is_empty() {
+            return Ok(());
+        }
+        touched::files(line, cwd)
+            .into_iter()
+            .try_for_each(|(kind, path)| {
+                let bans = if kind == FileRule::Read {
+                    &reading
+                } else {
+                    &editing
+                };
+                bans.check(&resolved(&path), &path)
+            })
+    }
+
     /// The files that a use may touch, for a tool that finds them as it goes.
     pub(crate) fn paths(&self, usage: &ToolUse<'_>) -> PathFilter {
-        let skills = self.0.iter().filter(|_| usage.tool.files.is_some());
-        PathFilter(skills.map(|entry| Rules::of(entry).paths(usage)).collect())
+        let skills = self.rules().filter(|_| usage.tool.files.is_some());
+        let paths =
+            |rules: Rules<'_>| rules.paths(usage.tool, rules.narrowing(usage), &usage.places);
+        PathFilter(skills.map(paths).collect())
     }
 
     pub(crate) fn skills(&self) -> &[Entry] {
-        &self.0
+        &self.skills
     }
 }
 
@@ -61,8 +118,8 @@ struct Rules<'a> {
 }
 
 impl<'a> Rules<'a> {
-    fn of(entry: &'a Entry) -> Self {
-        let allowed = entry.skill.allowed_tools();
+    fn of(entry: &'a Entry, allows_unlisted: bool) -> Self {
+        let allowed = entry.skill.allowed_tools().filter(|_| !allows_unlisted);
         let disallowed = entry.skill.disallowed_tools().into_iter();
         let untrusted = (!entry.is_trusted()).then_some(BASH);
         Self {
@@ -73,7 +130,7 @@ impl<'a> Rules<'a> {
     }
 
     fn offers(&self, tool: ToolName<'_>, is_exempt: bool) -> bool {
-        let bans = |rule: &Rule<'_>| binds(rule, tool) && !narrows(rule, tool);
+        let bans = |rule: &Rule<'_>| forbids(rule, tool) && !narrows(rule, tool);
         let grants = |rule: &Rule<'_>| covers(rule, tool) && is_enforceable(rule, tool);
         let is_granted = self
             .allowed
@@ -85,6 +142,13 @@ impl<'a> Rules<'a> {
     fn check(&self, usage: &ToolUse<'_>) -> Result<(), String> {
         if !self.offers(usage.tool, usage.is_exempt) {
             return Err(format!("{} is not allowed", usage.tool.name));
+        }
+        let mut bans = self
+            .disallowed
+            .iter()
+            .filter(|rule| binds(rule, usage.tool));
+        if let Some(parameter) = bans.find_map(|rule| parameter_of(rule, usage)) {
+            return Err(format!("that value of {parameter:?} is disallowed"));
         }
         if matches!(usage.runs, Runs::Nothing) {
             return Ok(());
@@ -113,7 +177,9 @@ impl<'a> Rules<'a> {
                 return Err(format!("{shown:?} is disallowed"));
             }
             let fits = |pattern: &Vec<String>| {
-                spellings.iter().any(|words| matching::fits(pattern, words))
+                spellings
+                    .iter()
+                    .any(|words| matching::allows(pattern, words))
             };
             match &needed {
                 Some(patterns) if !patterns.iter().any(fits) => {
@@ -126,7 +192,7 @@ impl<'a> Rules<'a> {
         match &usage.runs {
             Runs::Nothing => Ok(()),
             Runs::Program(spellings) => check(spellings),
-            Runs::Line(line) => split::split(&usage.places.expand(line))
+            Runs::Line(line) => matching::split(&usage.places.expand(line))
                 .map_err(|what| format!("the command holds {what}, which cannot be checked"))?
                 .chunks(1)
                 .try_for_each(check),
@@ -140,19 +206,24 @@ impl<'a> Rules<'a> {
         allowed.filter(|rules| !usage.is_exempt && !rules.iter().any(grants_all))
     }
 
-    fn paths(&self, usage: &ToolUse<'_>) -> SkillPaths {
+    fn paths(
+        &self,
+        tool: ToolName<'_>,
+        needed: Option<&[Rule<'_>]>,
+        places: &Places,
+    ) -> SkillPaths {
         let patterns = |rules: &[Rule<'_>], is_ban| {
-            let applies = if is_ban { binds } else { covers };
+            let applies = if is_ban { forbids } else { covers };
             let rules = rules
                 .iter()
-                .filter(|rule| applies(rule, usage.tool) && narrows(rule, usage.tool));
+                .filter(|rule| applies(rule, tool) && narrows(rule, tool));
             (rules.filter_map(|rule| rule.specifier))
-                .flat_map(|text| Pattern::all(text, self.entry, &usage.places, is_ban))
+                .flat_map(|text| Pattern::all(text, self.entry, places, is_ban))
                 .collect()
         };
         SkillPaths {
             skill: self.entry.name().to_owned(),
-            needed: self.narrowing(usage).map(|rules| patterns(rules, false)),
+            needed: needed.map(|rules| patterns(rules, false)),
             banned: patterns(&self.disallowed, true),
         }
     }
@@ -209,10 +280,7 @@ fn bans(text: &str) -> Vec<Rule<'_>> {
 }
 
 fn names(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
-    matching::names(&rule, tool.name)
-        || tool
-            .alias
-            .is_some_and(|alias| matching::names(&rule, alias))
+    matching::names(rule, tool.name) || tool.alias.is_some_and(|alias| matching::names(rule, alias))
 }
 
 /// Whether a rule is about the tool: by its name, or as `Edit(..)` is about every tool that edits.
@@ -222,16 +290,33 @@ fn covers(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
 
 /// Whether a ban is about the tool. It reaches further, so that no other tool does the same harm.
 fn binds(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
-    let bans_writing = rule.specifier.is_some() && matching::names(&rule, "Write");
+    let bans_writing = rule.specifier.is_some() && matching::names(rule, "Write");
     names(rule, tool)
         || is_of_kind(rule, tool)
         || (bans_writing && tool.files == Some(FileRule::Edit))
 }
 
+/// The same for `disallowed-tools`, where what may not be read may not be changed either.
+fn forbids(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
+    let bans_reading = rule.specifier.is_some() && matching::names(rule, "Read");
+    binds(rule, tool) || (bans_reading && tool.files.is_some())
+}
+
+/// The parameter that a rule such as `Bash(run_in_background:true)` names, if the use fits it.
+fn parameter_of<'a>(rule: &Rule<'a>, usage: &ToolUse<'_>) -> Option<&'a str> {
+    let (name, pattern) = rule.specifier?.split_once(':')?;
+    let given = usage.input.get(name.trim())?;
+    let text = given
+        .as_str()
+        .map_or_else(|| given.to_string(), str::to_owned);
+    // `Bash(command:*)` is about the shell's `command`.
+    (name != "command" && matching::wildcard(pattern.trim(), &text)).then_some(name)
+}
+
 fn is_of_kind(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
     tool.files.is_some_and(|kind| match kind {
-        FileRule::Read => matching::names(&rule, "Read"),
-        FileRule::Edit => matching::names(&rule, "Edit"),
+        FileRule::Read => matching::names(rule, "Read"),
+        FileRule::Edit => matching::names(rule, "Edit"),
     })
 }
 
@@ -247,26 +332,9 @@ fn narrows(rule: &Rule<'_>, tool: ToolName<'_>) -> bool {
     }
 }
 
-/// The words of a specifier that can be enforced: one simple command under `Bash`.
-fn command_pattern(rule: &Rule<'_>) -> Option<Vec<String>> {
-    let text = rule
-        .specifier
-        .filter(|_| rule.tool.eq_ignore_ascii_case(BASH))?;
-    let is_simple =
-        !places::without_placeholder(text).contains(['$', '`', '|', '&', ';', '<', '>']);
-    shlex::split(text).filter(|words| is_simple && !words.is_empty())
-}
-
-/// Whether a restriction applies to any of these commands. One on `rm` covers `/bin/rm`.
-fn catches(pattern: &[String], commands: &[Vec<String>]) -> bool {
-    commands.iter().any(|words| {
-        let program = words.first().and_then(|path| path.rsplit('/').next());
-        let arguments = words.iter().skip(1).cloned();
-        let bare: Vec<String> = program
-            .map(str::to_owned)
-            .into_iter()
-            .chain(arguments)
-            .collect();
-        matching::fits(pattern, words) || matching::fits(pattern, &bare)
-    })
+/// Whether a restriction applies to any of these commands.
+fn catches(words: &[String], commands: &[Vec<String>]) -> bool {
+    commands
+        .iter()
+        .any(|command| matching::catches(words, command))
 }

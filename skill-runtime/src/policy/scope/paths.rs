@@ -3,9 +3,11 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet};
+use include_skill_compiler::glob::Glob;
+use include_skill_compiler::matching;
+use include_skill_format::places::paths::{resolved, slashed, without_dots};
 
-use super::places::{self, Places};
+use super::places::Places;
 use crate::skills::Entry;
 
 /// The files that one tool may touch in a scope.
@@ -21,15 +23,16 @@ pub(super) struct SkillPaths {
 }
 
 impl PathFilter {
+    /// Whether a search may use a file that it found under `start`, which the model named `written`.
     #[cfg(feature = "search")]
-    pub(crate) fn allows(&self, real: &Path) -> bool {
-        self.check(real, real).is_ok()
+    pub(crate) fn allows(&self, real: &Path, start: &Path, written: &Path) -> bool {
+        let rest = real.strip_prefix(start).unwrap_or(real);
+        self.check(real, &written.join(rest)).is_ok()
     }
 
-    /// The real path must be allowed. A ban also holds for the path as it was `written`, which may
-    /// lead through a link.
+    /// The real path must be allowed. A ban also holds for the path as it was `written`, and for
+    /// each link on its way.
     pub(crate) fn check(&self, real: &Path, written: &Path) -> Result<(), String> {
-        let written = without_dots(written);
         let fit =
             |patterns: &[Pattern], path: &Path| patterns.iter().any(|pattern| pattern.fits(path));
         for SkillPaths {
@@ -38,7 +41,9 @@ impl PathFilter {
             banned,
         } in &self.0
         {
-            let why = if fit(banned, real) || fit(banned, &written) {
+            let why = if !banned.is_empty()
+                && names(real, written).iter().any(|name| fit(banned, name))
+            {
                 "is disallowed"
             } else if needed.as_ref().is_some_and(|needed| !fit(needed, real)) {
                 "fits none of its path rules"
@@ -56,14 +61,14 @@ impl PathFilter {
 /// It takes a file if it fits the file, or a folder above it.
 pub(super) struct Pattern {
     base: PathBuf,
-    glob: GlobSet,
+    glob: Glob,
 }
 
 impl Pattern {
     /// Whether a specifier is a pattern that can be enforced.
     pub(super) fn is_valid(specifier: &str) -> bool {
-        let text = places::without_placeholder(specifier);
-        let is_at_start = places::placeholder_in(specifier)
+        let text = matching::without_placeholder(specifier);
+        let is_at_start = matching::placeholder_in(specifier)
             .is_none_or(|placeholder| specifier.rfind(placeholder) == Some(0));
         let is_plain = !text.contains(['$', '"', '\'', '\\', '|'])
             && !text.starts_with('!')
@@ -79,7 +84,7 @@ impl Pattern {
 
     /// What a valid specifier in one of `entry`'s rules stands for.
     pub(super) fn all(specifier: &str, entry: &Entry, places: &Places, is_ban: bool) -> Vec<Self> {
-        let Some(placeholder) = places::placeholder_in(specifier) else {
+        let Some(placeholder) = matching::placeholder_in(specifier) else {
             return Self::anchored(specifier, places, is_ban);
         };
         // Only the folders before the first wildcard are a path, and the rest is a pattern.
@@ -116,6 +121,8 @@ impl Pattern {
                 (cwd, specifier.to_owned()),
                 (Some(root), specifier.to_owned()),
             ]
+        } else if let Some(folder) = single_folder(specifier).filter(|_| is_ban) {
+            vec![(cwd, format!("**/{folder}/**"))]
         } else if specifier == "."
             || specifier.starts_with("./")
             || specifier.trim_end_matches('/').contains('/')
@@ -125,35 +132,72 @@ impl Pattern {
         } else {
             vec![(cwd, format!("**/{}", specifier))]
         };
-        let compile = |(base, glob): (Option<PathBuf>, String)| Self::new(&base?, &glob, is_ban);
-        readings.into_iter().filter_map(compile).collect()
+        let mut patterns = Vec::new();
+        for (base, glob) in readings {
+            let Some(base) = base else { continue };
+            patterns.extend(Self::new(&base, &glob, is_ban));
+            patterns.extend(is_ban.then(|| Self::behind_links(&base, &glob)).flatten());
+        }
+        patterns
+    }
+
+    /// A ban on where the fixed start of a pattern really leads.
+    fn behind_links(base: &Path, glob: &str) -> Option<Self> {
+        let glob = glob.trim_start_matches("**/").trim_matches('/');
+        let wildcard = glob.find(['*', '?', '[', '{']);
+        let (fixed, rest) =
+            glob.split_at(wildcard.map_or(glob.len(), |at| glob[..at].rfind('/').unwrap_or(0)));
+        let named = base.join(fixed);
+        Self::new(
+            &Some(resolved(&named)).filter(|real| *real != named)?,
+            rest,
+            true,
+        )
     }
 
     /// A ban ignores case, as some file systems do.
     fn new(base: &Path, glob: &str, is_ban: bool) -> Option<Self> {
-        let glob = GlobBuilder::new(glob.trim_matches('/'))
-            .literal_separator(true)
-            .case_insensitive(is_ban)
-            .build();
+        let glob = Glob::new(glob.trim_matches('/'))
+            .ok()?
+            .ignoring_case(is_ban);
         Some(Self {
             base: base.to_owned(),
-            glob: GlobSet::new([glob.ok()?]).ok()?,
+            glob,
         })
     }
 
     pub(super) fn fits(&self, path: &Path) -> bool {
         let inside = path.strip_prefix(&self.base);
-        inside.is_ok_and(|inside| inside.ancestors().any(|part| self.glob.is_match(part)))
+        inside.is_ok_and(|inside| {
+            inside
+                .ancestors()
+                .any(|part| self.glob.matches(&slashed(part)))
+        })
     }
 }
 
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            part => plain.push(part),
-        }
-    }
-    plain
+/// The `secrets` of `secrets/**`, which a ban takes at any depth.
+fn single_folder(specifier: &str) -> Option<&str> {
+    let folder = specifier.trim_start_matches("./").strip_suffix("/**")?;
+    (!folder.contains('/')).then_some(folder)
+}
+
+/// Each name of a file: the real one, the one written, and that with one link after another resolved.
+pub(super) fn names(real: &Path, written: &Path) -> Vec<PathBuf> {
+    /// The kernel follows no more in one path.
+    const MOST_LINKS: usize = 40;
+
+    let resolve_first = |path: &PathBuf| {
+        let link = path.ancestors().filter(|step| step.is_symlink()).last()?;
+        let target = link.parent()?.join(link.read_link().ok()?);
+        Some(
+            target
+                .join(path.strip_prefix(link).ok()?)
+                .components()
+                .collect(),
+        )
+    };
+    let steps = std::iter::successors(Some(written.components().collect()), resolve_first);
+    let names = steps.take(MOST_LINKS).map(|name| without_dots(&name));
+    names.chain([real.to_owned()]).collect()
 }

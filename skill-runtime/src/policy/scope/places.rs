@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use include_skill_compiler::matching::placeholder_in;
 use include_skill_core::Skill;
 
 use crate::skills::Entry;
 
-const SKILL_DIR: [&str; 3] = ["${SKILL_DIR}", "${CLAUDE_SKILL_DIR}", "{baseDir}"];
 const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 const PROJECT_DIR: &str = "${CLAUDE_PROJECT_DIR}";
 
@@ -82,20 +82,6 @@ impl Places {
         }
         line
     }
-}
-
-/// A specifier without its placeholder, to tell whether the rest can be enforced. Only one kind is
-/// taken out, since only one is filled in.
-pub(super) fn without_placeholder(specifier: &str) -> String {
-    match placeholder_in(specifier) {
-        Some(placeholder) => specifier.replace(placeholder, "/x"),
-        None => specifier.to_owned(),
-    }
-}
-
-pub(super) fn placeholder_in(text: &str) -> Option<&'static str> {
-    let mut all = SKILL_DIR.into_iter().chain([PLUGIN_ROOT, PROJECT_DIR]);
-    all.find(|placeholder| text.contains(placeholder))
 }
 
 fn text(path: &Path) -> String {

@@ -23,6 +23,8 @@ pub(super) struct Saved {
     pub(super) format: String,
     pub(super) version: u64,
     pub(super) id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) note: Option<Value>,
     pub(super) skills: Vec<SavedSkill>,
     pub(super) active: Vec<SavedActivation>,
     pub(super) context: Vec<String>,

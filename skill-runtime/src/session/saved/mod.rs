@@ -3,6 +3,9 @@
 mod format;
 mod resume;
 
+use include_skill_sandbox::edit_strings;
+use serde_json::Value;
+
 use self::format::{
     FORMAT, Saved, SavedActivation, SavedHook, SavedSkill, VERSION, hook_digest, skill_digest,
 };
@@ -11,7 +14,6 @@ use crate::error::Error;
 use crate::model::Message;
 use crate::policy::hooks::Loaded;
 use crate::skills::{self, Entry};
-use include_skill_sandbox::edit_strings;
 
 impl Session {
     /// The size of the largest saved session, 128 MiB.
@@ -77,10 +79,13 @@ impl Session {
             }
         });
         let context = conversation.context.iter().take(state.startup_context);
+        let mut note = state.note.clone();
+        note.iter_mut().for_each(|note| edit_strings(note, &mask));
         Saved {
             format: FORMAT.to_owned(),
             version: VERSION,
             id: self.id().to_owned(),
+            note,
             skills: state.loaded.iter().map(saved_skill).collect(),
             active: active.collect(),
             context: context.map(|text| mask(&portable(text))).collect(),
@@ -89,6 +94,12 @@ impl Session {
             messages: messages.collect(),
         }
         .write()
+    }
+
+    /// Sets a value of the host's that is saved with the session, under the key `note`. It means
+    /// nothing to the runtime, and a resumed session keeps it until another is set.
+    pub fn set_note(&mut self, note: Option<Value>) {
+        self.state.note = note;
     }
 
     /// A line for each skill that changed or went away between saving this session and resuming it.

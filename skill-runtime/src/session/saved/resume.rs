@@ -50,6 +50,7 @@ impl Session {
         conversation.messages = saved.messages;
         conversation.interrupted = saved.interrupted;
         session.state.halt = saved.halt;
+        session.state.note = saved.note;
         session.state.startup_context = saved.context.len();
         conversation.context = saved.context;
 

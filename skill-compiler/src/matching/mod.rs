@@ -1,7 +1,17 @@
 //! What the matchers of hooks and the rules of tool lists match.
 
+mod command;
+mod split;
+mod wrappers;
+
 use include_skill_format::rule::Rule;
 use regex_lite::{Regex, RegexBuilder};
+
+pub use self::command::{
+    allows, catches, command_pattern, fits, placeholder_in, wildcard, without_placeholder,
+};
+pub use self::split::{check_program, split};
+pub use self::wrappers::{bare, is_wrapper, layers};
 
 /// A hook's `matcher`, read.
 #[derive(Debug)]
@@ -49,41 +59,12 @@ pub fn means_guard(event: &str) -> bool {
     letters.len() < 16 && strsim::osa_distance(&letters, "pretooluse") <= 2
 }
 
-/// Whether the rule is about the tool of this name, in any letter case.
+/// Whether the rule is about the tool of this name, in any letter case. `mcp__server` is about every
+/// tool of that server.
 pub fn names(rule: &Rule<'_>, tool: &str) -> bool {
-    wildcard(&rule.tool.to_ascii_lowercase(), &tool.to_ascii_lowercase())
-}
-
-/// Whether `text` fits `pattern`, in which `*` stands for any run of characters.
-///
-/// Taking the leftmost place for each literal piece is always safe, so nothing backtracks.
-pub fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some((head, pieces)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let (middle, tail) = pieces.rsplit_once('*').unwrap_or(("", pieces));
-    text.strip_prefix(head)
-        .and_then(|rest| rest.strip_suffix(tail))
-        .and_then(|rest| {
-            middle
-                .split('*')
-                .try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
-        })
-        .is_some()
-}
-
-/// Whether a command's words fit a specifier's words.
-///
-/// A last word `*`, or a `:*` suffix, takes any further words or none. Any other `*` stands for
-/// any text. Word boundaries count: `git diff:*` fits neither `git difftool` nor `"git diff"`.
-pub fn fits(specifier: &[String], command: &[String]) -> bool {
-    // No argument of a process can hold a NUL, so it cannot be mistaken for part of a word.
-    let (pattern, command) = (specifier.join("\0"), command.join("\0"));
-    match pattern
-        .strip_suffix(":*")
-        .or_else(|| pattern.strip_suffix("\0*"))
-    {
-        Some(prefix) => wildcard(prefix, &command) || wildcard(&format!("{prefix}\0*"), &command),
-        None => wildcard(&pattern, &command),
-    }
+    let (own, tool) = (rule.tool.to_ascii_lowercase(), tool.to_ascii_lowercase());
+    let is_server = own
+        .strip_prefix("mcp__")
+        .is_some_and(|rest| !rest.contains("__"));
+    wildcard(&own, &tool) || (is_server && wildcard(&format!("{own}__*"), &tool))
 }

@@ -1,0 +1,358 @@
+//! A run that lacks something says which flag gives it, and then works with that flag.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::command::Project;
+use crate::own_skills::tool_results;
+use crate::powers::{bash, manifest};
+use crate::run::{Server, calls, says};
+
+/// What the model gets for one tool call, and what the user is told.
+fn attempt(project: &Project, line: &str, call: Value) -> (String, String) {
+    let server = Server::start([call, says("done")]);
+    let ran = server.run(project, line);
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    (tool_results(&server, 2).remove(0), ran.stderr)
+}
+
+#[test]
+fn the_second_try_works_with_what_the_first_one_said() {
+    let fields = "---\nname: narrow\ndescription: N.\nallowed-tools: Bash(pwd)\n---\nN.";
+    let write = calls(
+        "Write",
+        json!({ "file_path": "../out/a.md", "content": "fine" }),
+    );
+    let serve = "python3 -c 'import socket; socket.socket().bind((\"127.0.0.1\", 0))'";
+    for (line, call, flag) in [
+        ("ask go", bash("true"), "--bash"),
+        ("ask go --bash", bash("cat data/table"), "--workspace"),
+        (
+            "ask go --bash --workspace work",
+            bash("cat ../data/table"),
+            "--readable",
+        ),
+        (
+            "ask go --bash --workspace work",
+            calls("Read", json!({ "file_path": "../data/table" })),
+            "--readable",
+        ),
+        (
+            "ask go --bash --workspace work",
+            bash("git worktree add ../beside && cd ../beside && git commit --allow-empty -m b"),
+            "--writable",
+        ),
+        ("ask go --edit --workspace work", write, "--writable"),
+        (
+            "ask go --bash --workspace work",
+            bash("git config a.b c"),
+            "--allow-git-config",
+        ),
+        ("ask go --bash", bash(serve), "--loopback"),
+        (
+            "ask go --bash",
+            bash(": ${CARGO_PKG_NAME:?is not set}"),
+            "--env",
+        ),
+        (
+            "run ./narrow --bash",
+            bash("true"),
+            "--allow-unlisted-tools",
+        ),
+    ] {
+        let project = Project::new()
+            .file("data/table", "fine")
+            .file("narrow/SKILL.md", fields)
+            .file("work/a", "");
+        let start = "git init -q && git config user.name A && git config user.email a@b.test && git commit -q --allow-empty -m a";
+        assert!(
+            Command::new("sh")
+                .args(["-c", start])
+                .current_dir(project.path().join("work"))
+                .status()
+                .unwrap()
+                .success()
+        );
+
+        let (_, first) = attempt(&project, line, call.clone());
+        let told: Vec<_> = first
+            .lines()
+            .filter(|line| line.starts_with("missing: "))
+            .collect();
+        let advice = told
+            .first()
+            .and_then(|line| line.rsplit('`').nth(1))
+            .unwrap_or_default();
+        assert!(
+            told.len() == 1 && advice.starts_with(flag),
+            "{flag}: {first}"
+        );
+        let (_, second) = attempt(&project, &format!("{line} {advice}"), call);
+        assert!(
+            !second.contains("missing: ") && !second.contains("tool failed"),
+            "{second}"
+        );
+    }
+}
+
+#[test]
+fn a_skill_that_got_no_tools_is_not_passed_over_in_silence() {
+    let body = "Run `git diff --staged`, commit, and `git push`.";
+    let project = Project::new()
+        .file("commit/SKILL.md", &manifest("commit", body))
+        .file("poem/SKILL.md", &manifest("poem", "Rhyme."));
+    let ran = Server::start([says("I cannot.")]).run(&project, "run ./commit");
+    for flag in ["--bash", "--workspace .", "--network"] {
+        assert_eq!(ran.stderr.matches(flag).count(), 1, "{}", ran.stderr);
+    }
+    let ran = project.run(&["run", "./commit", "--dry-run", "--bash"]);
+    assert!(
+        ran.stdout
+            .contains("\nappears to need: --workspace . --network\n"),
+        "{}",
+        ran.stdout
+    );
+    for line in ["run ./commit --bash --workspace commit", "run ./poem"] {
+        let ran = Server::start([says("Done.")]).run(&project, line);
+        assert!(!ran.stderr.contains("missing"), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn the_model_knows_the_limits_and_the_user_hears_of_each_once() {
+    let short = calls("Bash", json!({ "command": "sleep 20", "timeout": 50 }));
+    let (result, told) = attempt(&Project::new(), "ask go --bash", short);
+    assert!(
+        result.ends_with("timed out") && !told.contains("missing"),
+        "{told}"
+    );
+
+    let long = || calls("Bash", json!({ "command": "sleep 20", "timeout": 600_000 }));
+    let server = Server::start([long(), long(), says("done")]);
+    let ran = server.run(&Project::new(), "ask go --bash --process-timeout 0.05");
+    assert!(
+        server
+            .request()
+            .to_string()
+            .contains("killed after 50ms, and what it started ends with it. It has no network")
+    );
+    assert_eq!(ran.stderr.matches("`--process-timeout`").count(), 1);
+
+    let ran = Server::start([long()]).run(&Project::new(), "ask go --bash --timeout 0.3");
+    assert!(
+        ran.code == 1 && ran.stderr.contains("raise `--timeout`"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
+fn files_in_tmp_and_home_are_named_and_can_be_kept() {
+    let project = Project::new().file("tmp/keep", "");
+    let run = |flags: &str| {
+        let server = Server::start([
+            bash("mkdir ~/.cache; echo made | tee $TMPDIR/report.md ~/.cache/x ~/note"),
+            says("done"),
+        ]);
+        let line = format!("ask go --bash{flags}");
+        let output = project
+            .command(&server.flags(&line))
+            .env("TMPDIR", project.path().join("tmp"))
+            .output();
+        String::from_utf8(output.unwrap().stderr).unwrap()
+    };
+    let told = run("");
+    assert!(
+        told.contains(": /tmp/report.md, ~/note; ") && told.contains("`--keep-tmp`"),
+        "{told}"
+    );
+    let told = run(" --keep-tmp");
+    let folder = told
+        .split("are kept in ")
+        .nth(1)
+        .unwrap()
+        .split(',')
+        .next()
+        .unwrap();
+    assert_eq!(
+        fs::read_to_string(format!("{folder}/tmp/report.md")).unwrap(),
+        "made\n"
+    );
+}
+
+#[test]
+fn a_path_loads_leniently_and_what_is_ignored_is_named() {
+    let project = Project::new()
+        .file(
+            "plugin/skills/a/SKILL.md",
+            &manifest("other", "See [it](gone.md)."),
+        )
+        .file("plugin/hooks/hooks.json", "{}")
+        .file(".claude/agents/critic.md", "")
+        .file(
+            "loose/SKILL.md",
+            "---\nname: loose\ndescription: L.\nallowed-tool: Read\n---\nL.",
+        );
+    let ran = project.run(&["run", "plugin/skills/a", "--dry-run"]);
+    assert!(
+        ran.code == 0 && ran.stderr.lines().count() == 4,
+        "{}",
+        ran.stderr
+    );
+    for part in ["2 lint warnings", "hooks/hooks.json", "agents/critic.md"] {
+        assert!(ran.stderr.contains(part), "{}", ran.stderr);
+    }
+    let ran = project.run(&["run", "./loose", "--dry-run"]);
+    assert!(
+        ran.code == 1 && ran.stderr.contains("without that restriction"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
+fn installed_packages_are_seen_read_only_and_a_linked_program_runs() {
+    let project = Project::new()
+        .file("a/SKILL.md", &manifest("a", "A."))
+        .file(
+            "a/scripts/go.sh",
+            "cat $SKILL_DIR/scripts/node_modules/m; own; linked; touch $SKILL_DIR/.venv/x",
+        )
+        .file("a/scripts/node_modules/m", "module\n")
+        .file("a/.venv/bin/own", "#!/bin/sh\necho own")
+        .file(
+            "global/node_modules/p/cli",
+            "#!/bin/sh\ncat $(dirname $(readlink -f $0))/../q/lib",
+        )
+        .file("global/node_modules/q/lib", "linked")
+        .file("programs/keep", "");
+    for program in ["a/.venv/bin/own", "global/node_modules/p/cli"] {
+        fs::set_permissions(
+            project.path().join(program),
+            fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
+    }
+    symlink(
+        "../global/node_modules/p/cli",
+        project.path().join("programs/linked"),
+    )
+    .unwrap();
+    let server = Server::start([
+        calls(
+            "run_skill_script",
+            json!({ "skill": "a", "path": "scripts/go.sh" }),
+        ),
+        says("done"),
+    ]);
+    let path = format!("{}/programs:/usr/bin:/bin", project.path().display());
+    project
+        .command(&server.flags("run ./a"))
+        .env("PATH", path)
+        .output()
+        .unwrap();
+    assert!(!server.request().to_string().contains("node_modules"));
+    let result = tool_results(&server, 1).remove(0);
+    assert!(
+        result.starts_with("Error: exit code 1\nstdout:\nmodule\nown\nlinked\n"),
+        "{result}"
+    );
+    assert!(!project.path().join("a/.venv/x").exists());
+}
+
+#[test]
+fn git_gets_the_users_name_and_nothing_else_of_their_settings() {
+    let settings = "[user]\nname = \"A \\\"B\\\" C\"\nemail = a@b.test\nsigningkey = K\n[commit]\ngpgsign = true\n";
+    let project = Project::new().file("home/.gitconfig", settings);
+    let script = "git init -q; git commit -q --allow-empty -m a; git log --format='%an %ce'; git config user.signingkey";
+    let (result, _) = attempt(&project, "ask go --bash", bash(script));
+    assert!(
+        result.starts_with("Error: exit code 1\nstdout:\nA \"B\" C a@b.test"),
+        "{result}"
+    );
+}
+
+#[test]
+fn a_resumed_session_says_which_flags_it_had_and_gains_none() {
+    let project = Project::new()
+        .file("a/SKILL.md", &manifest("a", "A."))
+        .file("work/keep", "");
+    let first = "run ./a --session s.json --bash --workspace work --env PLAIN=hunter2";
+    Server::start([says("one")]).run(&project, first);
+    assert!(
+        !Server::start([says("two")])
+            .run(&project, first)
+            .stderr
+            .contains("the session had")
+    );
+    assert!(
+        !fs::read_to_string(project.path().join("s.json"))
+            .unwrap()
+            .contains("hunter2")
+    );
+
+    let (result, told) = attempt(&project, "ask go --session s.json", bash("true"));
+    let root = project.path().canonicalize().unwrap();
+    let had = format!(
+        "had `--bash --workspace {0}/work --env PLAIN --skills {0}/a`",
+        root.display()
+    );
+    assert!(
+        told.contains(&had) && result.contains("no tool named"),
+        "{told}"
+    );
+}
+
+fn with_input(mut command: Command, input: &str) {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_dash_reads_the_prompt_and_a_terminal_can_be_asked() {
+    let (project, server) = (Project::new(), Server::start([says("done")]));
+    with_input(
+        project.command(&server.flags("ask -")),
+        "\u{feff}From a pipe.\r\n",
+    );
+    let request = server.request();
+    assert_eq!(request["messages"][0]["content"], "From a pipe.");
+    assert!(!request.to_string().contains("AskUserQuestion"));
+
+    let options = json!([{ "label": "Green" }, { "label": "Black" }]);
+    let questions = json!([{ "question": "Tea?", "header": "Tea", "options": options }, { "question": "Milk?", "options": options }]);
+    let server = Server::start([
+        calls("AskUserQuestion", json!({ "questions": questions })),
+        says("done"),
+    ]);
+    let mut terminal = Command::new("python3");
+    terminal.args([
+        "-c",
+        "import pty, sys; sys.exit(pty.spawn(sys.argv[1:]))",
+        env!("CARGO_BIN_EXE_include-skill"),
+    ]);
+    terminal
+        .args(server.flags("ask go --no-stream"))
+        .current_dir(project.path())
+        .env("HOME", project.path());
+    with_input(terminal, "2\noat\n");
+    assert_eq!(
+        tool_results(&server, 2),
+        ["\"Tea?\": Black\n\"Milk?\": oat"]
+    );
+}
