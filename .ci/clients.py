@@ -231,8 +231,10 @@ def claude_code_runs_evals(site: Site) -> None:
 
 def codex_runs_evals(site: Site) -> None:
     site.point_codex_here()
+    was_there = Path("/tmp/.agents").exists()
     commands = ["echo green > cup.txt", "ls", "cat .agents/skills/tea/SKILL.md"]
     record_and_replay(site, "codex", "--sandbox=workspace-write", [("exec_command", {"cmd": line}) for line in commands])
+    assert Path("/tmp/.agents").exists() == was_there, "Codex was stopped during a command"
 
 
 def start_loopback() -> None:

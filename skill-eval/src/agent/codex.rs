@@ -10,10 +10,10 @@ use crate::workspace::Workspace;
 
 pub(super) const ARGS: [&str; 4] = ["exec", "--json", "--skip-git-repo-check", "--ephemeral"];
 
-/// Turns off every skill with the name of one of the run's, and then turns on the run's by their paths.
+/// Turns off every skill with the name of the tested one, and then turns on the run's by its path.
 pub(super) fn arrange(cast: &Cast<'_>, workspace: &Workspace) -> Start {
     let rule = |key, value: &str, is_on| format!("{{{key}={},enabled={is_on}}}", json!(value));
-    let mut rules: Vec<_> = cast.names().map(|name| rule("name", name, false)).collect();
+    let mut rules = vec![rule("name", cast.tested, false)];
     // A plugin's skill has a longer name. It lies in `plugins/cache/MARKET/PLUGIN/VERSION/skills`.
     let plugins = CODEX.own_folder().map(|home| home.join("plugins/cache"));
     for version in plugins
@@ -31,13 +31,14 @@ pub(super) fn arrange(cast: &Cast<'_>, workspace: &Workspace) -> Start {
                 .then(|| rule("path", &file.to_string_lossy(), false)),
         );
     }
-    for skill in cast.installed {
-        let file = CODEX
-            .in_project(workspace.root())
-            .join(skill.name())
-            .join("SKILL.md");
-        rules.push(rule("path", &file.to_string_lossy(), true));
-    }
+    let own = CODEX
+        .in_project(workspace.root())
+        .join(cast.tested)
+        .join("SKILL.md");
+    rules.extend(
+        own.exists()
+            .then(|| rule("path", &own.to_string_lossy(), true)),
+    );
     Start {
         args: vec![
             "-c".to_owned(),

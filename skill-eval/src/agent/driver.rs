@@ -130,7 +130,8 @@ impl Agent {
                     format!("it has another copy of the skill, `{copy}`; turn off that plugin");
                 log.fail(ModelErrorKind::Rejected, &why);
             }
-            !is_enough(log)
+            // Stopped during a command, Codex leaves its sandbox's mount points behind, `/tmp/.git` among them.
+            !is_enough(log) || (matches!(self.kind, Kind::Codex) && log.pending > 0)
         };
         let prompt = start.call + prompt;
         Ok(

@@ -51,6 +51,8 @@ pub(crate) struct Log {
     pub(super) listed: Vec<String>,
     /// The tool of each call, by the call's id.
     pub(super) calls: HashMap<String, String>,
+    /// How many of them have no result yet.
+    pub(super) pending: usize,
 }
 
 impl Log {
@@ -74,6 +76,7 @@ impl Log {
     /// What it said just before a call belongs with the call.
     pub(super) fn call(&mut self, id: &str, name: &str, arguments: Value) {
         self.calls.insert(id.to_owned(), name.to_owned());
+        self.pending += 1;
         if !matches!(self.entries.last(), Some(Entry::Assistant { .. })) {
             self.say("");
         }
@@ -87,6 +90,7 @@ impl Log {
     }
 
     pub(super) fn result(&mut self, id: &str, output: String, is_error: bool) {
+        self.pending = self.pending.saturating_sub(1);
         self.entries.push(Entry::Tool {
             name: self.calls.get(id).cloned().unwrap_or_default(),
             output,

@@ -10,7 +10,6 @@ use crate::error::{Error, ErrorKind};
 use crate::pattern::Pattern;
 use crate::recording::format::Call;
 use crate::recording::scrub::{Rules, rewrite};
-use crate::recording::tape::Tape;
 use crate::suite::Eval;
 use crate::text::{clip, decode, json_in, read_within};
 
@@ -46,7 +45,7 @@ pub(super) async fn run(
             script::file(file, args, &subject.text, evidence, runtime).await?
         }
         Test::Command(line) => script::command(line, &subject.text, evidence, runtime).await?,
-        test => subject.test(test, evidence.eval, evidence.tape)?,
+        test => subject.test(test, evidence.eval, evidence.calls)?,
     };
     Ok((is_found != check.is_negated, shown))
 }
@@ -56,10 +55,10 @@ pub(super) fn holds(
     check: &Check,
     answer: &str,
     eval: &Eval,
-    tape: &Tape,
+    calls: &[Call],
     rules: &Rules,
 ) -> Option<bool> {
-    let found = Subject::new("", answer, rules).test(&check.test, eval, tape);
+    let found = Subject::new("", answer, rules).test(&check.test, eval, calls);
     Some(found.ok()?.0 != check.is_negated)
 }
 
@@ -76,7 +75,7 @@ impl<'a> Subject<'a> {
         Self { name, text, rules }
     }
 
-    fn test(&self, test: &Test, eval: &Eval, tape: &Tape) -> Result<Finding, Error> {
+    fn test(&self, test: &Test, eval: &Eval, calls: &[Call]) -> Result<Finding, Error> {
         match test {
             Test::Contains { text, ignores_case } => self.find(&literal(text, *ignores_case)),
             Test::Equals { text, ignores_case } => self.find(&format!(
@@ -92,7 +91,7 @@ impl<'a> Subject<'a> {
                     bytes.map_err(|error| Error::io("read", file.written.as_ref(), error))?;
                 self.fit(decode(&bytes).unwrap_or_default())
             }
-            Test::Called { tool, pattern } => called(tape, self.rules, tool, pattern.as_deref()),
+            Test::Called { tool, pattern } => called(calls, self.rules, tool, pattern.as_deref()),
             Test::Made(_) | Test::Script { .. } | Test::Command(_) => Ok(Finding::default()),
         }
     }
@@ -155,11 +154,16 @@ fn made(evidence: &Evidence<'_>, glob: &str) -> Finding {
     (is_found, clip(&evidence.shown(&shown), QUOTE).into())
 }
 
-fn called(tape: &Tape, rules: &Rules, tool: &str, pattern: Option<&str>) -> Result<Finding, Error> {
+fn called(
+    calls: &[Call],
+    rules: &Rules,
+    tool: &str,
+    pattern: Option<&str>,
+) -> Result<Finding, Error> {
     let pattern = Pattern::new(pattern.unwrap_or_default())?;
     let mut found = None;
-    for call in tape
-        .calls()
+    for call in calls
+        .iter()
         .filter(|call| call.name.eq_ignore_ascii_case(tool))
     {
         if pattern.find(&call.arguments.to_string())?.is_some() {
@@ -174,7 +178,7 @@ fn called(tape: &Tape, rules: &Rules, tool: &str, pattern: Option<&str>) -> Resu
             rewrite(&call.arguments, &mut |text| rules.mask(text))
         )
     };
-    let all: Vec<_> = tape.calls().map(show).collect();
+    let all: Vec<_> = calls.iter().map(show).collect();
     Ok(match found.map(show) {
         Some(call) => (true, format!("the model called {}", clip(&call, QUOTE))),
         None if all.is_empty() => (false, "the model called no tool".to_owned()),

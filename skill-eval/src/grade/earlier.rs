@@ -31,6 +31,7 @@ impl Earlier {
         };
         let is_wanted = eval.case.should_trigger.filter(|_| !slot.is_baseline);
         let of_trigger = is_wanted.map(|is_wanted| Some(is_wanted == is_taken));
+        let calls = Vec::from_iter(tape.calls().cloned());
         let of_assertions = eval.case.assertions.iter().map(|assertion| {
             let text = rules.mask(&assertion.text);
             match (&assertion.check, &answer) {
@@ -41,7 +42,7 @@ impl Earlier {
                     let kept = recording.checks.get(&text).copied();
                     kept.or(recording.checks.is_empty().then_some(true))
                 }
-                (Some(check), Some(answer)) => checks::holds(check, answer, eval, tape, rules),
+                (Some(check), Some(answer)) => checks::holds(check, answer, eval, &calls, rules),
             }
         });
         Self {

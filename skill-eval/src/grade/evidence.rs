@@ -3,6 +3,7 @@
 use include_skill_core::Skill;
 use serde::Serialize;
 
+use crate::recording::format::Call;
 use crate::recording::scrub::Rules;
 use crate::recording::tape::Tape;
 use crate::suite::Eval;
@@ -18,6 +19,8 @@ pub(crate) struct Evidence<'a> {
     /// The other skills of the run, whose files a check's script may use.
     pub(crate) others: &'a [Skill],
     pub(crate) tape: &'a Tape,
+    /// Its tool calls, with the credentials that they held.
+    pub(crate) calls: &'a [Call],
     pub(crate) workspace: &'a Workspace,
     pub(crate) rules: &'a Rules,
     /// Takes the known secrets and temporary paths out of text from the workspace.

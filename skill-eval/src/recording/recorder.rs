@@ -74,6 +74,8 @@ struct State {
     difference: Option<String>,
     /// The tools that this request lacked.
     lost_tools: Vec<String>,
+    /// What the `<secret-N>` of the last answer stand for.
+    credentials: Vec<String>,
 }
 
 impl Recorder {
@@ -168,6 +170,7 @@ impl Recorder {
             assumes_model,
             difference: None,
             lost_tools: Vec::new(),
+            credentials: Vec::new(),
             essence: Tape::default(),
         };
         Self {
@@ -200,6 +203,10 @@ impl Recorder {
         self.state().difference.is_some()
     }
 
+    pub(crate) fn credentials(&self) -> Vec<String> {
+        self.state().credentials.clone()
+    }
+
     /// Whether it is a replay with no answer left.
     pub(crate) fn is_used_up(&self) -> bool {
         self.live.is_none() && !self.state().used.contains(&false)
@@ -216,6 +223,7 @@ impl State {
         let (terms, mut messages) = scrubber.request(request);
         let response = outcome.as_ref().ok();
         messages.extend(response.map(|response| scrubber.answer(response)));
+        self.credentials = scrubber.credentials;
         let usage = response.map(Response::usage).unwrap_or_default();
         let failure = |error: &ModelError| {
             let named = FAILURES.iter().find(|(_, kind)| *kind == error.kind());
@@ -264,6 +272,7 @@ impl State {
             return Err(ModelError::new(ModelErrorKind::Rejected, message));
         };
         self.used[index] = true;
+        self.credentials.clone_from(&scrubber.credentials);
         let exchange = &self.tape.0[index];
         let times = Times::of(self.tape.sent(index).zip(sent.iter().rev()));
         match (&exchange.error, exchange.messages.last()) {

@@ -132,7 +132,7 @@ pub(crate) struct Scrubber<'a> {
     /// One for each match. Two may be equal in one run and differ in the next.
     values: Vec<String>,
     /// What looks like a credential. A replay finds it where the recorded run did.
-    credentials: Vec<String>,
+    pub(crate) credentials: Vec<String>,
 }
 
 impl<'a> Scrubber<'a> {

@@ -28,6 +28,14 @@ const SHOWN_PICTURE: usize = 1 << 20;
 /// The largest file of a report that is replaced.
 const FILE_BYTES: u64 = 1 << 30;
 
+/// Each file of a report has had one of these in every release.
+const MARKS: [&str; 4] = [
+    "\"runs_replayed\"",
+    "\"model_graded\"",
+    "\"replayed\"",
+    "<title>Evals</title>",
+];
+
 /// The path and the bytes of a file that a run made.
 type Output = (String, Vec<u8>);
 
@@ -154,8 +162,16 @@ fn write_json(path: &Path, value: &Value) -> Result<(), Error> {
     write(path, format!("{value:#}\n").as_bytes())
 }
 
+/// The folder of a report may hold anything, even a skill with a `benchmark.json` of its own.
 fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    Snapshot::take(path, FILE_BYTES)
-        .and_then(|seen| seen.replace(bytes))
-        .map_err(|error| Error::io("write", path, error))
+    let is_ours =
+        |old: &[u8]| decode(old).is_some_and(|old| MARKS.iter().any(|mark| old.contains(mark)));
+    let written =
+        Snapshot::take(path, FILE_BYTES).and_then(|seen| match seen.bytes().is_none_or(is_ours) {
+            true => seen.replace(bytes),
+            false => Err(io::Error::other(
+                "it is there already, and is no report's; choose another folder",
+            )),
+        });
+    written.map_err(|error| Error::io("write", path, error))
 }

@@ -129,9 +129,7 @@ fn grades(page: &mut Html<'_>, outcome: &Outcome) {
                 page.markup("<td>–");
                 continue;
             };
-            page.markup("<td><details")
-                .markup_if(!grade.passed && !run.slot.is_baseline, " open")
-                .markup("><summary>");
+            page.markup("<td><details><summary>");
             verdict(page, grade.passed, word(grade.passed));
             page.markup("</summary><small>")
                 .text(&grade.evidence)

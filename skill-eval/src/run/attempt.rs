@@ -11,7 +11,7 @@ use crate::grade::judge::Judge;
 use crate::grade::verdicts;
 use crate::outcome::Graded;
 use crate::recording::file::{Recording, Stored};
-use crate::recording::scrub::Scrubber;
+use crate::recording::scrub::{Scrubber, rewrite};
 use crate::report::files;
 use crate::suite::{Eval, Slot};
 
@@ -128,7 +128,14 @@ impl Attempt<'_> {
         let answer = done.answer.as_deref().map(clean).map_err(|why| clean(why));
         let had_choice = eval.case.should_trigger.is_some() && !slot.is_baseline;
         let taken_by = had_choice.then_some(done.loaded);
+        let mut scrubber = Scrubber::new(&task.rules);
+        scrubber.credentials = done.credentials;
+        let mut calls = Vec::from_iter(recording.exchanges.calls().cloned());
+        for call in &mut calls {
+            call.arguments = rewrite(&call.arguments, &mut |text| scrubber.fill(text));
+        }
         let evidence = Evidence {
+            calls: &calls,
             eval,
             answer: &answer,
             taken_by: taken_by.as_deref(),

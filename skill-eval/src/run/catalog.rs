@@ -171,7 +171,12 @@ impl Catalog {
 }
 
 fn without_evals(skill: &Skill) -> Skill {
-    let is_kept = |resource: &&Resource| !resource.path().starts_with("evals/");
+    keeping(skill, |path| !path.starts_with("evals/"))
+}
+
+/// The skill with only some of its files.
+pub(super) fn keeping(skill: &Skill, is_wanted: fn(&str) -> bool) -> Skill {
+    let is_kept = |resource: &&Resource| is_wanted(resource.path());
     let kept = skill.resources().iter().filter(is_kept);
     if kept.clone().count() == skill.resources().len() {
         return skill.clone();

@@ -23,6 +23,8 @@ pub(super) struct Done {
     pub(super) answer: Result<String, String>,
     /// The skills that the model turned to.
     pub(super) loaded: Vec<String>,
+    /// What the `<secret-N>` of the recording stand for.
+    pub(super) credentials: Vec<String>,
     pub(super) workspace: Workspace,
     /// One of these two holds the workspace until it has been graded.
     pub(super) session: Option<Session>,

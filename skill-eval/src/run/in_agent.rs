@@ -8,6 +8,7 @@ use include_skill_core::{Skill, SkillSet};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::catalog::keeping;
 use super::done::{Done, Task};
 use super::prompt::{Prompt, sorted};
 use super::settings::Record;
@@ -52,13 +53,12 @@ pub(super) async fn record(task: &Task<'_>, agent: &Agent) -> Result<Done, Error
     };
     let version = agent.version().await.map_err(failed)?.to_owned();
     let mut scene = Scene::new(task)?;
-    let installed: Vec<_> = (skills
-        .own
-        .iter()
-        .chain(&skills.offered)
-        .chain(&skills.beside))
-    .cloned()
-    .collect();
+    let mut installed = [skills.own.as_slice(), &skills.beside].concat();
+    // A catalog may be large, and a trigger's run ends before any file of a skill is needed.
+    installed.extend(skills.offered.iter().map(|skill| match eval.is_trigger() {
+        true => keeping(skill, |path| path.starts_with("agents/")),
+        false => skill.clone(),
+    }));
     let cast = Cast {
         tested: eval.skill(),
         installed: &installed,
@@ -189,6 +189,7 @@ fn restore(mut scene: Scene<'_>, recording: Recording) -> Result<Done, Error> {
             (None, None) => Ok(words),
         },
         loaded: run.loaded.clone(),
+        credentials: scene.scrubber.credentials,
         recording,
         workspace: scene.workspace,
         session: None,

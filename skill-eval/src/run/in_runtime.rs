@@ -77,6 +77,7 @@ pub(super) async fn perform(task: &Task<'_>, recorded: Option<Recording>) -> Res
         recording: recorded.unwrap_or_else(|| Recording::new(&model, tape)),
         answer,
         loaded,
+        credentials: recorder.credentials(),
         workspace,
         session: Some(session),
         _folder: None,

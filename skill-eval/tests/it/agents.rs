@@ -128,7 +128,7 @@ async fn it_is_stale_for_the_skill_the_eval_and_the_agent_and_not_for_a_readme()
 
 #[tokio::test]
 async fn a_trigger_may_look_around_first_and_is_stopped_once_it_has_chosen() {
-    let command = |id: u32, line: &str| json!({ "type": "item.started", "item": { "id": id.to_string(), "type": "command_execution", "command": line } });
+    let command = |id: u32, line: &str| json!({ "type": "item.completed", "item": { "id": id.to_string(), "type": "command_execution", "command": line } });
     let looks = "ls .agents/skills/tea/SKILL.md";
     for (agent, events, status) in [
         (

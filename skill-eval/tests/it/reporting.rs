@@ -191,3 +191,13 @@ async fn the_page_has_verdicts_then_answers_then_transcripts_and_outputs_spare_a
             .any(|raw| page.contains(raw))
     );
 }
+
+#[tokio::test]
+async fn a_report_replaces_no_file_of_the_users() {
+    let skills = Skills::tea(contains("3"));
+    skills.write("tea/benchmark.json", "{}");
+    let runner = skills.runner(offline()).report(skills.root());
+    let error = runner.summarize(&skills.all(&runner).await).unwrap_err();
+    assert!(error.to_string().contains("is no report's"), "{error}");
+    assert_eq!(skills.read("tea/benchmark.json"), "{}");
+}

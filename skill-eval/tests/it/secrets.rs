@@ -26,7 +26,7 @@ async fn a_token_is_in_no_file_and_a_check_still_finds_it() {
         json!({ "prompt": format!("Is\n{token} ours?"), "assertions": [
         { "type": "not_contains", "value": token },
         { "type": "not_regex", "value": r"ghp_\w{30}", "file": "key.txt" },
-        { "type": "tool_not_called", "value": "run_skill_script", "arguments": "count" },
+        { "type": "tool_not_called", "value": "run_skill_script", "arguments": r"ghp_\w{30}" },
         format!("Names {token}"),
     ] }),
     );
