@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use include_skill_testing::lacks;
 use serde_json::json;
 
 const BLOCKED: &[(&str, &str)] = &[
@@ -72,16 +73,6 @@ const ALLOWED: &[&str] = &[
     "bash --version; git --version",
 ];
 
-fn has_python() -> bool {
-    let found = Command::new("python3").arg("-V").output();
-    let found = found.is_ok_and(|it| it.status.success());
-    if !found {
-        // Past the test harness's capture, which would hide it.
-        let _ = writeln!(std::io::stderr(), "skipped: git-guard needs python3");
-    }
-    found
-}
-
 /// The exit code and the reason.
 fn guard(event: &str) -> (Option<i32>, String) {
     let mut child = Command::new("python3")
@@ -110,7 +101,7 @@ fn event(command: &str) -> String {
 
 #[test]
 fn destructive_commands_are_blocked_with_a_reason() {
-    if has_python() {
+    if !lacks("python3") {
         for (command, expected) in BLOCKED {
             let (code, reason) = guard(&event(command));
             assert_eq!(code, Some(2), "{command}");
@@ -121,7 +112,7 @@ fn destructive_commands_are_blocked_with_a_reason() {
 
 #[test]
 fn everyday_commands_pass() {
-    if has_python() {
+    if !lacks("python3") {
         for command in ALLOWED {
             let passed = (Some(0), String::new());
             assert_eq!(guard(&event(command)), passed, "{command}");
@@ -131,7 +122,7 @@ fn everyday_commands_pass() {
 
 #[test]
 fn what_cannot_be_read_is_blocked() {
-    if has_python() {
+    if !lacks("python3") {
         let (deep, long) = (event(&"$(".repeat(5_000)), event(&"x".repeat(1_000_001)));
         let not_text = r#"{"tool_input": {"command": ["git"]}}"#;
         for event in ["", "[]", "{}", not_text, &deep, &long] {

@@ -2,42 +2,42 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
+use std::sync::mpsc::channel;
 
-use serde::Deserialize;
+use include_skill_testing::Exchange;
 use serde_json::{Value, json};
 
 use crate::command::Project;
 use crate::run::{Server, calls, says};
 
 /// Starts `ask` against a server that the test plays by hand, and waits for its request.
-fn ask_by_hand(project: &Project, flags: &[&str]) -> (Child, TcpStream, TcpListener) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/v1", listener.local_addr().unwrap());
-    let mut command =
-        project.command(&["ask", "Hi.", "--model", "openai/local", "--base-url", &url]);
-    let child = command
+/// Later requests get no answer while the last of the three values is kept.
+fn ask_by_hand(project: &Project, flags: &[&str]) -> (Child, Exchange, impl Sized + use<>) {
+    let (sender, exchanges) = channel();
+    let server = include_skill_testing::Server::start(move |exchange| drop(sender.send(exchange)));
+    let child = project
+        .command(&[
+            "ask",
+            "Hi.",
+            "--model",
+            "openai/local",
+            "--base-url",
+            server.url(),
+        ])
         .args(flags)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut request = BufReader::new(listener.accept().unwrap().0);
-    (&mut request)
-        .lines()
-        .find(|line| line.as_ref().unwrap().is_empty());
-    Value::deserialize(&mut serde_json::Deserializer::from_reader(&mut request)).unwrap();
-    let mut stream = request.into_inner();
-    write!(
-        stream,
-        "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n"
-    )
-    .unwrap();
-    (child, stream, listener)
+    let mut stream = exchanges.recv().unwrap();
+    stream
+        .begin(200, "content-type: text/event-stream\r\n")
+        .unwrap();
+    (child, stream, (server, exchanges))
 }
 
-fn send(stream: &mut TcpStream, text: &str, finish_reason: Option<&str>) {
+fn send(stream: &mut Exchange, text: &str, finish_reason: Option<&str>) {
     let chunk =
         json!({ "choices": [{ "delta": { "content": text }, "finish_reason": finish_reason }] });
     write!(stream, "data: {chunk}\n\n").unwrap();
@@ -54,7 +54,7 @@ fn said(request: &Value) -> Vec<&str> {
 fn streamed_text_is_printed_before_the_reply_ends() {
     for (finish_reason, code) in [(Some("stop"), 0), (Some("error"), 1), (None, 1)] {
         let project = Project::new();
-        let (mut child, mut stream, _listener) = ask_by_hand(&project, &["--stream"]);
+        let (mut child, mut stream, _server) = ask_by_hand(&project, &["--stream"]);
         send(&mut stream, "One", None);
         let mut first = [0; 3];
         child
@@ -156,7 +156,7 @@ fn a_file_that_is_refused_is_left_as_it_is_and_no_model_is_asked() {
 #[test]
 fn a_session_that_another_run_wrote_meanwhile_is_not_overwritten() {
     let project = Project::new();
-    let (child, mut stream, _listener) = ask_by_hand(&project, &["--session", "s.json"]);
+    let (child, mut stream, _server) = ask_by_hand(&project, &["--session", "s.json"]);
     fs::write(project.path().join("s.json"), "theirs").unwrap();
     send(&mut stream, "Ours.", Some("stop"));
     drop(stream);
@@ -176,7 +176,7 @@ fn a_session_that_another_run_wrote_meanwhile_is_not_overwritten() {
 #[test]
 fn an_interrupted_run_saves_what_it_has_done() {
     let project = Project::new();
-    let (mut child, mut stream, _listener) = ask_by_hand(&project, &["--session", "s.json"]);
+    let (mut child, mut stream, _server) = ask_by_hand(&project, &["--session", "s.json"]);
     let call = &calls("absent", json!({}))["tool_calls"];
     let chunk =
         json!({ "choices": [{ "delta": { "tool_calls": call }, "finish_reason": "tool_calls" }] });

@@ -2,9 +2,9 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::io::Write;
 use std::process::Command;
 
+use include_skill_testing::lacks;
 use serde_json::{Value, json};
 
 use crate::command::Project;
@@ -63,8 +63,7 @@ fn code_review_is_refused_commands_that_write() {
 
 #[test]
 fn session_debug_finds_in_real_events_what_git_guard_blocked() {
-    if Command::new("python3").arg("-V").output().is_err() {
-        let _ = writeln!(std::io::stderr(), "skipped: session-debug needs python3");
+    if lacks("python3") {
         return;
     }
     let project = with("git-guard");
@@ -126,8 +125,7 @@ fn session_debug_finds_in_real_events_what_git_guard_blocked() {
 #[cfg(unix)]
 #[test]
 fn git_guard_finds_its_script_where_claude_code_runs_it() {
-    if Command::new("python3").arg("-V").output().is_err() {
-        let _ = writeln!(std::io::stderr(), "skipped: git-guard needs python3");
+    if lacks("python3") {
         return;
     }
     let project = with("git-guard");

@@ -1,10 +1,10 @@
 //! The flags that widen or limit what processes can do, and what becomes of them and their files.
 
 use std::fs;
-use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use include_skill_testing::skip;
 use serde_json::{Value, json};
 
 use crate::command::Project;
@@ -174,10 +174,7 @@ fn without_namespaces_it_says_why_and_confines_no_less() {
         .status()
         .is_ok_and(|status| status.success())
     {
-        let _ = writeln!(
-            std::io::stderr(),
-            "skipped: withholding namespaces needs one to begin with"
-        );
+        skip("a user namespace to begin with");
         return;
     }
     let project = Project::new()

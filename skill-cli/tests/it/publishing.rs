@@ -1,7 +1,8 @@
 //! `check --package`, against the real `cargo package --list`.
 
-use std::io::Write;
 use std::process::Command;
+
+use include_skill_testing::lacks;
 
 use crate::command::Project;
 use crate::installing::{manifest, skill};
@@ -75,6 +76,9 @@ fn a_dropped_file_fails() {
 
 #[test]
 fn in_a_repository_an_ignored_file_is_dropped_and_a_dot_file_ships() {
+    if lacks("git") {
+        return;
+    }
     let project = package("")
         .file(".gitignore", "*.txt")
         .file("skills/tea/.env", "");
@@ -82,11 +86,8 @@ fn in_a_repository_an_ignored_file_is_dropped_and_a_dot_file_ships() {
         let mut git = Command::new("git");
         // Under a git hook these would lead to the repository that is being tested.
         git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE");
-        let Ok(status) = git.args(arguments).current_dir(project.path()).status() else {
-            let _ = writeln!(std::io::stderr(), "skipped: the repository needs git");
-            return;
-        };
-        assert!(status.success());
+        let status = git.args(arguments).current_dir(project.path()).status();
+        assert!(status.unwrap().success());
     }
     assert_eq!(
         check(&project, &["skills", "-A", "secret_file"]),

@@ -1,8 +1,7 @@
 //! `run` and `ask`, against a loopback server that speaks Chat Completions.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader};
 use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::{Value, json};
@@ -10,43 +9,28 @@ use serde_json::{Value, json};
 use crate::command::{Project, Ran};
 
 pub(crate) struct Server {
-    url: String,
+    http: include_skill_testing::Server,
     pub(crate) requests: Receiver<Value>,
 }
 
 impl Server {
-    /// Answers one request with each message.
+    /// Answers one request with each message, and hangs up on any more.
     pub(crate) fn start<const N: usize>(messages: [Value; N]) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let (sender, requests) = channel();
-        std::thread::spawn(move || {
-            for message in messages {
-                let mut stream = BufReader::new(listener.accept().unwrap().0);
-                let head = (&mut stream)
-                    .lines()
-                    .map(Result::unwrap)
-                    .take_while(|it| !it.is_empty());
-                let lengths = head.filter_map(|it| {
-                    it.to_lowercase()
-                        .strip_prefix("content-length: ")?
-                        .parse::<usize>()
-                        .ok()
-                });
-                let mut body = vec![0; lengths.sum()];
-                stream.read_exact(&mut body).unwrap();
-                sender.send(serde_json::from_slice(&body).unwrap()).unwrap();
-                let reply = json!({ "model": "m", "choices": [{ "message": message, "finish_reason": "stop" }] });
-                let head = "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close";
-                write!(stream.get_mut(), "{head}\r\n\r\n{reply}").unwrap();
+        let mut messages = messages.into_iter();
+        let http = include_skill_testing::Server::start(move |exchange| {
+            if let Some(message) = messages.next() {
+                sender.send(exchange.request.body.clone()).unwrap();
+                let choice = json!({ "message": message, "finish_reason": "stop" });
+                exchange.json(200, "", &json!({ "model": "m", "choices": [choice] }));
             }
         });
-        Self { url, requests }
+        Self { http, requests }
     }
 
     pub(crate) fn flags<'a>(&'a self, line: &'a str) -> Vec<&'a str> {
         line.split(' ')
-            .chain(["--model", "openai/local", "--base-url", &self.url])
+            .chain(["--model", "openai/local", "--base-url", self.http.url()])
             .collect()
     }
 

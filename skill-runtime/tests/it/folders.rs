@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use include_skill_runtime::{Limits, Runtime, Shell};
+use include_skill_testing::lacks_namespaces;
 use serde_json::json;
 
 use crate::harness::{Rig, bash, done, script, skill, skill_with};
-use crate::skip::lacks_namespaces;
 
 /// A model that runs the first line of its instructions.
 fn obedient() -> ScriptedModel {

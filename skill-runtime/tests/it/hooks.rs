@@ -7,10 +7,10 @@ use include_skill_runtime::process::{
 };
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use include_skill_runtime::{Command, ErrorKind, Runtime, RuntimeBuilder, Session, Skill};
+use include_skill_testing::lacks;
 use serde_json::{Value, json};
 
 use crate::harness::{Rig, activate, assert_all_answered, bash, done, script, skill, skill_with};
-use crate::skip::lacks;
 
 pub(crate) fn hooks(handlers: &[(&str, &str, &str)]) -> String {
     let mut events = json!({});

@@ -33,9 +33,6 @@ mod scope;
 #[cfg(target_os = "linux")]
 mod shell;
 #[cfg(target_os = "linux")]
-#[path = "../../../skill-sandbox/tests/it/skip.rs"]
-mod skip;
-#[cfg(target_os = "linux")]
 mod splitter;
 mod task;
 #[cfg(target_os = "linux")]

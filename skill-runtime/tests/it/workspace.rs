@@ -7,10 +7,10 @@ use std::time::Duration;
 use include_skill_runtime::model::Message;
 use include_skill_runtime::testing::{ScriptedModel, Turn};
 use include_skill_runtime::{Command, Discovery, Limits, Runtime, Skill};
+use include_skill_testing::lacks;
 use serde_json::json;
 
 use crate::harness::{Rig, bash, done, script, skill, skill_with};
-use crate::skip::lacks;
 
 fn read(path: impl serde::Serialize) -> Turn {
     Turn::call("Read", json!({ "file_path": path }))

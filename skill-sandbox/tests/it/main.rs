@@ -2,4 +2,3 @@
 #![cfg(target_os = "linux")]
 
 mod sandbox;
-mod skip;

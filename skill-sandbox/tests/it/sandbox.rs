@@ -11,9 +11,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use include_skill_sandbox::{Executor, Exit, LocalExecutor, Output, Process, ProcessErrorKind};
+use include_skill_testing::{lacks, lacks_namespaces};
 use tempfile::TempDir;
-
-use crate::skip::{lacks, lacks_namespaces};
 
 /// A writable `workspace`, a read-only `skill`, and an `outside` that is not granted.
 struct Site(TempDir);

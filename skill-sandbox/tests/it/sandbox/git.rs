@@ -3,10 +3,10 @@
 use std::fs;
 
 use include_skill_sandbox::{Exit, GitAccess, LocalExecutor, Process, Scratch};
+use include_skill_testing::lacks;
 
 use super::isolation::{isolated, works};
 use super::{Site, confined, lacks_namespaces, succeeds};
-use crate::skip::lacks;
 
 /// `workspace` is a repository with a subfolder `app`. `linked` and `other` are worktrees of it.
 async fn repository() -> Option<Site> {

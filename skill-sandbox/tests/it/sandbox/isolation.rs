@@ -8,9 +8,9 @@ use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
 use std::time::Duration;
 
 use include_skill_sandbox::{Executor, Exit, LocalExecutor, Process, Scratch};
+use include_skill_testing::lacks;
 
 use super::{Site, confined, eventually, lacks_namespaces, succeeds};
-use crate::skip::lacks;
 
 pub(super) fn isolated(process: Process) -> Process {
     process.with_scratch(Scratch::new().unwrap())

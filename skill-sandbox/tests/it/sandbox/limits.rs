@@ -3,10 +3,10 @@
 use std::fs;
 
 use include_skill_sandbox::{Executor, Exit, LocalExecutor};
+use include_skill_testing::lacks;
 
 use super::isolation::{isolated, works};
 use super::{Site, confined};
-use crate::skip::lacks;
 
 #[tokio::test]
 async fn one_process_is_refused_memory_past_the_limit() {
