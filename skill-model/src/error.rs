@@ -25,6 +25,7 @@ pub struct ModelError {
     message: String,
     status: Option<u16>,
     is_outage: bool,
+    is_slip: bool,
     setting: Option<Setting>,
     source: Option<Arc<Source>>,
 }
@@ -73,6 +74,7 @@ impl ModelError {
             message: message.into(),
             status: None,
             is_outage: false,
+            is_slip: false,
             setting: None,
             source: None,
         }
@@ -107,12 +109,12 @@ impl ModelError {
         self.status
     }
 
-    #[cfg(feature = "providers")]
+    #[cfg(feature = "http")]
     pub(crate) fn about(self, setting: Option<Setting>) -> Self {
         Self { setting, ..self }
     }
 
-    #[cfg(feature = "providers")]
+    #[cfg(feature = "http")]
     pub(crate) fn into_outage(self) -> Self {
         Self {
             is_outage: true,
@@ -152,6 +154,16 @@ impl Error for ModelError {
 /// have, since local servers answer a garbled tool call with it.
 pub fn is_outage(error: &ModelError) -> bool {
     error.is_outage
+}
+
+/// Whether the provider threw the model's turn away as malformed, so that another turn may do better.
+pub fn is_slip(error: &ModelError) -> bool {
+    error.is_slip
+}
+
+/// `error`, of which [`is_slip`] then gives this answer.
+pub fn with_slip(error: ModelError, is_slip: bool) -> ModelError {
+    ModelError { is_slip, ..error }
 }
 
 /// The error's message without the setting that it names, and that setting.

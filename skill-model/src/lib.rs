@@ -8,19 +8,21 @@
 mod error;
 mod image;
 mod message;
-#[cfg(feature = "providers")]
+#[cfg(feature = "http")]
 mod providers;
+mod recovery;
 mod request;
 mod response;
 
 use std::pin::Pin;
 use std::sync::Arc;
 
-pub use error::{ModelError, ModelErrorKind, Setting, is_outage, setting_of};
+pub use error::{ModelError, ModelErrorKind, Setting, is_outage, is_slip, setting_of, with_slip};
 pub use image::{Image, ImageError, base64_of};
 pub use message::{Message, ToolCall, ToolResult, replace_output, with_ask_reason, written_mut};
-#[cfg(feature = "providers")]
+#[cfg(feature = "http")]
 pub use providers::Providers;
+pub use recovery::Recovery;
 pub use request::{Request, ToolChoice, ToolDefinition, messages_mut};
 pub use response::{Response, StopReason, Usage, forget_state};
 

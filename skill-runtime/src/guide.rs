@@ -36,7 +36,7 @@ pub mod sessions {}
 #[doc = include_str!("../docs/agent-fields.md")]
 pub mod agent_fields {}
 
-#[cfg(any(not(doctest), feature = "providers"))]
+#[cfg(any(not(doctest), feature = "http"))]
 #[cfg_attr(not(doctest), doc = include_str!("../docs/links.md"))]
 #[doc = include_str!("../docs/providers.md")]
 pub mod providers {}

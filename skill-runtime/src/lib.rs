@@ -37,6 +37,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `providers`, on by default | `model::Providers`, which reaches hosted and local models over HTTP |
+//! | `http` | The same without the crate genai, for the main providers only |
 //! | `search` | `RuntimeBuilder::allow_search`: the `Glob` and `Grep` tools |
 //! | `mcp` | The `mcp` module, which serves skills over the Model Context Protocol |
 //! | `rig` | The `rig` module, which gives skills to an agent of rig |

@@ -1,6 +1,6 @@
 //! What the runtime asks of a language model, in terms that belong to no provider.
 
-#[cfg(feature = "providers")]
+#[cfg(feature = "http")]
 #[doc(inline)]
 pub use include_skill_model::Providers;
 #[doc(inline)]

@@ -173,6 +173,9 @@ pub(super) struct Failure {
     pub(super) kind: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) status: Option<u16>,
+    /// Whether the model's own turn was at fault, after which a session asks for another.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) slip: bool,
 }
 
 pub(super) const FAILURES: [(&str, ModelErrorKind); 8] = [

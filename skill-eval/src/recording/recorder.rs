@@ -230,6 +230,7 @@ impl State {
             Failure {
                 kind: named.map_or("rejected", |(name, _)| name).to_owned(),
                 status: error.status(),
+                slip: include_skill_model::is_slip(error),
             }
         };
         self.tape.push(Exchange {
@@ -323,6 +324,7 @@ fn replayed(failure: Option<&Failure>) -> ModelError {
     let named = kinds.find(|(name, _)| failure.is_some_and(|failure| failure.kind == *name));
     let (name, kind) = named.unwrap_or(&("rejected", ModelErrorKind::Rejected));
     let error = ModelError::new(*kind, format!("the recorded request failed: {name}"));
+    let error = include_skill_model::with_slip(error, failure.is_some_and(|failure| failure.slip));
     let status = failure.and_then(|failure| failure.status);
     status.into_iter().fold(error, ModelError::with_status)
 }

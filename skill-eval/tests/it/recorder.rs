@@ -73,6 +73,24 @@ async fn secrets_hosts_and_a_providers_state_are_left_out() {
 }
 
 #[tokio::test]
+async fn a_session_that_got_past_a_slip_replays() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slip.json");
+    let answer = async |recorder: Recorder| {
+        let builder = include_skill_runtime::Runtime::builder().model("test/model");
+        let runtime = builder.provider(recorder.clone()).build().unwrap();
+        let mut session = runtime.session().await.unwrap();
+        assert_eq!(session.prompt("Go.").await.unwrap().text(), "Done.");
+        recorder.finish().unwrap();
+    };
+    let slip = ModelError::new(ModelErrorKind::InvalidResponse, "a garbled call");
+    let slip = include_skill_model::with_slip(slip, true);
+    let model = ScriptedModel::new([slip.into(), Response::new("Done.").into()]);
+    answer(Recorder::record(&path, model)).await;
+    answer(Recorder::replay(&path).unwrap()).await;
+}
+
+#[tokio::test]
 async fn a_long_conversation_stores_each_message_once() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("chat.json");

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use genai::adapter::AdapterKind;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -27,7 +26,7 @@ pub(super) struct Attempt<'a> {
     pub(super) target: Target<'a>,
     pub(super) output_schema: Option<&'a Value>,
     pub(super) is_streamed: bool,
-    /// Whether to send what a request can do without: cache hints and signed thinking.
+    /// Whether to send what a request can do without: cache hints and earlier reasoning.
     pub(super) has_extras: bool,
 }
 
@@ -113,11 +112,7 @@ impl<'a> Attempt<'a> {
 
     /// Sends requests that start alike to the same cache at OpenAI. Other servers reject the field.
     pub(super) fn prompt_cache_key(&self) -> Option<String> {
-        let is_openai = matches!(
-            self.target.provider,
-            AdapterKind::OpenAI | AdapterKind::OpenAIResp
-        );
-        (self.has_extras && is_openai && self.target.is_openai_model())
+        (self.has_extras && self.target.is_openai())
             .then(|| digest(&Sha256::new_with_prefix(self.request.system())))
     }
 

@@ -5,7 +5,21 @@ use std::mem::take;
 use serde_json::Value;
 
 use super::failure::Failure;
-use super::transport::LARGEST_REPLY;
+
+/// The size of the largest reply, and of the largest event in a stream.
+pub(super) const LARGEST_REPLY: usize = 16 << 20;
+
+/// The one event that is not JSON. It ends a stream, and is passed on as a string.
+pub(super) const DONE: &str = "[DONE]";
+
+/// Whether a body that starts so is made of server-sent events.
+pub(super) fn are_server_sent(start: &[u8]) -> bool {
+    let fields = ["data:", "event:", "id:", "retry:", ":"];
+    let start = start.trim_ascii_start();
+    fields
+        .iter()
+        .any(|field| start.starts_with(field.as_bytes()))
+}
 
 #[derive(Default)]
 pub(super) struct Events {
@@ -68,9 +82,9 @@ impl Events {
         };
         match data.trim_ascii() {
             b"" => None,
-            b"[DONE]" => {
+            done if done == DONE.as_bytes() => {
                 self.have_ended = true;
-                None
+                Some(Ok(DONE.into()))
             }
             json => match serde_json::from_slice(json) {
                 // Half an event at the very end is a cut, which is worth another try.

@@ -8,9 +8,10 @@ use reqwest::StatusCode;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use serde_json::Value;
 
-use super::protocols::Protocol;
+use super::directory::Protocol;
+use super::phrases::{EXTRAS, IN_VAIN, LASTING, OVERFLOW, SLIPS, WRONG_KEY, mentions};
 use super::target::Target;
-use crate::{ModelError, ModelErrorKind, Setting};
+use crate::{ModelError, ModelErrorKind, Setting, with_slip};
 
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 
@@ -20,37 +21,12 @@ const LONGEST_DELAY: Duration = Duration::from_secs(60);
 /// How many characters of a provider's own words an error quotes.
 const LONGEST_DETAIL: usize = 500;
 
-/// Few providers have a code for a conversation that is too long, so these are their words for it.
-const OVERFLOW: [&str; 13] = [
-    "context_length_exceeded",              // OpenAI
-    "exceeds the context window",           // OpenAI's Responses
-    "maximum context length",               // vLLM, OpenRouter, Mistral, DeepSeek
-    "prompt is too long",                   // Anthropic
-    "exceed context limit",                 // Anthropic
-    "request_too_large",                    // Anthropic
-    "input is too long",                    // Bedrock
-    "exceeds the maximum number of tokens", // Gemini
-    "exceeds the available context size",   // llama.cpp
-    "exceeds the context length",           // Ollama
-    "longer than the context length",       // Ollama
-    "maximum prompt length",                // xAI
-    "reduce the length of the messages",    // Groq
-];
-
-/// A rejection that names one of these is about something that a request can do without.
-const EXTRAS: [&str; 5] = [
-    "cache_control",
-    "prompt_cache_key",
-    "stream_options",
-    "`thinking`",
-    "thinking block",
-];
-
 pub(super) struct Failure {
     kind: ModelErrorKind,
     detail: String,
     status: Option<u16>,
     retry_after: Option<Duration>,
+    is_slip: bool,
     source: Option<Box<dyn Error + Send + Sync>>,
 }
 
@@ -61,12 +37,17 @@ impl Failure {
             detail: detail.into(),
             status: None,
             retry_after: None,
+            is_slip: false,
             source: None,
         }
     }
 
     pub(super) fn invalid(detail: impl Into<String>) -> Self {
         Self::new(ModelErrorKind::InvalidResponse, detail)
+    }
+
+    pub(super) fn unusable(detail: impl Into<String>) -> Self {
+        Self::new(ModelErrorKind::Configuration, detail)
     }
 
     pub(super) fn no_reply() -> Self {
@@ -90,37 +71,35 @@ impl Failure {
 
     /// A turn that ended in an error, or for a reason that we do not know to be a good one.
     pub(super) fn stopped(reason: &str, explanation: &Value) -> Self {
-        let explanation = explanation.as_str().map(|text| format!(": {text}"));
-        Self::invalid(format!(
-            "the model stopped with the reason `{reason}`{}",
-            explanation.unwrap_or_default()
-        ))
+        let detail = format!("the model stopped with the reason `{reason}`");
+        let detail = explained(detail, explanation);
+        Self {
+            is_slip: mentions(&detail, &SLIPS),
+            ..Self::invalid(detail)
+        }
     }
 
     /// Finds an error in a reply or an event that came with a good status.
     pub(super) fn check(body: &Value) -> Result<(), Self> {
-        if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
-            return Err(Self::new(
-                ModelErrorKind::Rejected,
-                format!("the prompt was refused: {reason}"),
-            ));
+        let feedback = &body["promptFeedback"];
+        if let Some(reason) = feedback["blockReason"].as_str() {
+            let detail = format!("the prompt was refused: {reason}");
+            let detail = explained(detail, &feedback["blockReasonMessage"]);
+            return Err(Self::new(ModelErrorKind::Rejected, detail));
         }
         let error = match &body["error"] {
             Value::Null if body["type"] == "error" => body,
             Value::Null => return Ok(()),
             error => error,
         };
-        let is = |code: &str| error["type"] == code || error["code"] == code;
         let status = error["code"]
             .as_u64()
             .and_then(|code| u16::try_from(code).ok());
         let status = status.filter(|status| (400..600).contains(status));
         let kind = match status {
             Some(status) => kind_of(status),
-            None if is("rate_limit_error") || is("rate_limit_exceeded") => {
-                ModelErrorKind::RateLimited
-            }
-            None if is("invalid_request_error") || is("invalid_prompt") => ModelErrorKind::Rejected,
+            None if mentions(&codes(error), &["rate_limit"]) => ModelErrorKind::RateLimited,
+            None if mentions(&codes(error), &LASTING) => ModelErrorKind::Rejected,
             None => ModelErrorKind::Unavailable,
         };
         let detail = message_in(body).map_or_else(|| error.to_string(), str::to_owned);
@@ -147,15 +126,17 @@ impl Failure {
 
     /// Corrects what the status suggested by what the `error` object says.
     fn refined(self, error: &Value) -> Self {
-        let words = format!("{} {} {}", self.detail, error["code"], error["type"]).to_lowercase();
+        // OpenRouter's own message says only that the provider behind it failed.
+        let detail = explained(self.detail, &error["metadata"]["raw"]);
+        let words = format!("{detail} {}", codes(error));
+        let is_slip = mentions(&codes(error), &SLIPS);
         let details = || error["details"].as_array().into_iter().flatten();
         let kind = match self.kind {
-            // It comes as a 429, but waiting buys no credit.
-            _ if words.contains("insufficient_quota") => ModelErrorKind::Rejected,
+            _ if is_slip => ModelErrorKind::InvalidResponse,
+            _ if mentions(&words, &IN_VAIN) => ModelErrorKind::Rejected,
             ModelErrorKind::RateLimited => self.kind,
-            _ if OVERFLOW.iter().any(|phrase| words.contains(phrase)) => {
-                ModelErrorKind::ContextOverflow
-            }
+            _ if mentions(&words, &OVERFLOW) => ModelErrorKind::ContextOverflow,
+            _ if mentions(&words, &WRONG_KEY) => ModelErrorKind::Authentication,
             _ if details().any(|detail| detail["reason"] == "API_KEY_INVALID") => {
                 ModelErrorKind::Authentication
             }
@@ -166,6 +147,8 @@ impl Failure {
             details().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?));
         Self {
             kind,
+            detail,
+            is_slip,
             retry_after: self.retry_after.or(delay),
             ..self
         }
@@ -181,7 +164,7 @@ impl Failure {
     }
 
     pub(super) fn is_about_extras(&self) -> bool {
-        self.is_bad_request() && EXTRAS.iter().any(|name| self.detail.contains(name))
+        self.is_bad_request() && mentions(&self.detail, &EXTRAS)
     }
 
     pub(super) fn may_be_the_path(&self) -> bool {
@@ -215,11 +198,7 @@ impl Failure {
             message += &format!(" (tried {} times)", u64::from(retries) + 1);
         }
         let mut setting = None;
-        match (
-            self.kind,
-            self.retry_after,
-            target.provider.default_key_env_name(),
-        ) {
+        match (self.kind, self.retry_after, target.provider.variable) {
             (ModelErrorKind::Authentication, _, Some(variable)) => {
                 message += &format!("; check the key ({variable})")
             }
@@ -236,7 +215,7 @@ impl Failure {
             }
             _ => {}
         }
-        let error = ModelError::new(self.kind, message).about(setting);
+        let error = with_slip(ModelError::new(self.kind, message), self.is_slip).about(setting);
         let error = match self.status {
             Some(status) => error.with_status(status),
             None => error.into_outage(),
@@ -272,10 +251,26 @@ fn kind_of(status: u16) -> ModelErrorKind {
     }
 }
 
+fn codes(error: &Value) -> String {
+    format!("{} {}", error["code"], error["type"])
+}
+
+fn explained(detail: String, explanation: &Value) -> String {
+    match explanation.as_str() {
+        Some(explanation) => format!("{detail}: {explanation}"),
+        None => detail,
+    }
+}
+
 fn message_in(body: &Value) -> Option<&str> {
-    [&body["error"]["message"], &body["error"], &body["message"]]
-        .into_iter()
-        .find_map(Value::as_str)
+    [
+        &body["error"]["message"],
+        &body["error"],
+        &body["message"],
+        &body["detail"],
+    ]
+    .into_iter()
+    .find_map(Value::as_str)
 }
 
 fn seconds(text: &str) -> Option<Duration> {

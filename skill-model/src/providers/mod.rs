@@ -1,8 +1,10 @@
 //! Real providers: where a request goes, and what is tried when it fails.
 
 mod attempt;
+mod directory;
 mod events;
 mod failure;
+mod phrases;
 mod protocols;
 mod schema;
 mod target;
@@ -93,7 +95,7 @@ impl Providers {
 
     fn account(&mut self, provider: &str) -> &mut Account {
         self.accounts
-            .entry(target::canonical(provider).to_owned())
+            .entry(directory::canonical(provider).to_owned())
             .or_default()
     }
 
@@ -115,7 +117,8 @@ impl Providers {
         let (model, mut retries, mut bytes_given) = (request.model(), 0, 0);
         loop {
             let mut give = |piece: &str| {
-                if !piece.is_empty() {
+                // A format may stream although no one reads, and can then be tried again at any point.
+                if is_streamed && !piece.is_empty() {
                     bytes_given += piece.len();
                     on_text(piece);
                 }
@@ -138,7 +141,7 @@ impl Providers {
             if failure.may_be_the_path() && attempt.target.fall_back_to_chat() {
                 tracing::debug!(model, "asking again through Chat Completions");
             } else if failure.is_about_extras() && std::mem::take(&mut attempt.has_extras) {
-                tracing::debug!(model, "asking again without cache hints and thinking");
+                tracing::debug!(model, "asking again without cache hints and reasoning");
             } else if failure.is_bad_request() && attempt.output_schema.take().is_some() {
                 // Each provider takes its own subset of JSON Schema, and the caller validates anyway.
                 tracing::debug!(model, "asking again without the output schema");
@@ -171,7 +174,7 @@ impl Model for Providers {
     /// True if the provider was given a key or a base URL here. A key that merely sits in the
     /// environment is no consent to send it data.
     fn is_configured(&self, provider: &str) -> bool {
-        let account = self.accounts.get(target::canonical(provider));
+        let account = self.accounts.get(directory::canonical(provider));
         account.is_some_and(|account| account.key.is_some() || account.base_url.is_some())
     }
 

@@ -1,6 +1,5 @@
 //! Loosens a JSON Schema until providers take it. Results are validated against the original.
 
-use genai::chat::{JsonSchemaDialect, sanitize_json_schema};
 use serde_json::{Map, Value, json};
 
 /// Keywords whose value is a schema, or a list of them.
@@ -30,7 +29,7 @@ pub(super) fn for_tool(schema: &Value) -> Value {
 pub(super) fn for_output(schema: &Value) -> Value {
     let mut schema = schema.clone();
     rewrite(&mut schema, &mut |keywords| {
-        // genai inlines an annotated reference, without end if the type is recursive.
+        // OpenAI takes nothing beside a reference.
         if keywords.contains_key("$ref") {
             remove(keywords, "title description default nullable");
         }
@@ -43,16 +42,26 @@ pub(super) fn for_output(schema: &Value) -> Value {
     schema
 }
 
+/// OpenAI's strict mode has no optional property.
 pub(super) fn for_openai(schema: &Value) -> Value {
-    sanitize_json_schema(&for_output(schema), JsonSchemaDialect::OpenAiStrict)
+    let mut schema = for_output(schema);
+    rewrite(&mut schema, &mut |keywords| {
+        close_object(keywords);
+        if let Some(Value::Object(properties)) = keywords.get("properties") {
+            let names = properties.keys().cloned().collect();
+            keywords.insert("required".into(), names);
+        }
+    });
+    schema
 }
 
 pub(super) fn for_anthropic(schema: &Value) -> Value {
     let mut schema = for_output(schema);
     rewrite(&mut schema, &mut |keywords| {
-        remove(keywords, REFUSED_BY_ANTHROPIC)
+        remove(keywords, REFUSED_BY_ANTHROPIC);
+        close_object(keywords);
     });
-    sanitize_json_schema(&schema, JsonSchemaDialect::AnthropicStructured)
+    schema
 }
 
 /// Ollama reads a tool's schema into a type of its own, which drops `$ref`, `oneOf` and `const`.
@@ -110,6 +119,16 @@ fn write_out_references(
             keywords.entry(name).or_insert(value);
         }
     });
+}
+
+/// A grammar needs an object to say that it has no other properties.
+fn close_object(keywords: &mut Map<String, Value>) {
+    if keywords.contains_key("properties") || keywords.get("type").is_some_and(|it| it == "object")
+    {
+        keywords
+            .entry("additionalProperties")
+            .or_insert(false.into());
+    }
 }
 
 fn loosen_choices(keywords: &mut Map<String, Value>) {

@@ -1,19 +1,12 @@
-//! From `provider/name` to a protocol, an address and a key. genai is never left to guess: it
-//! would send a name that it does not know to Ollama.
+//! From `provider/name` to a protocol, an address and a key.
 
 use std::collections::BTreeMap;
 use std::env;
 
-use genai::ModelIden;
-use genai::adapter::AdapterKind;
 use reqwest::Url;
 
-use super::failure::Failure;
-use super::protocols::Protocol;
+use super::directory::{Protocol, Provider, canonical, is_openais};
 use crate::{ModelError, ModelErrorKind, Setting};
-
-/// genai speaks Cohere's own protocol without tools. This is Cohere's Chat Completions.
-const COHERE: &str = "https://api.cohere.ai/compatibility/v1/";
 
 /// What the host set for one provider.
 #[derive(Clone, Default)]
@@ -23,20 +16,11 @@ pub(super) struct Account {
     pub(super) context_size: Option<u32>,
 }
 
-/// genai's name for a provider that commonly goes by another.
-pub(super) fn canonical(provider: &str) -> &str {
-    match provider {
-        "google" => "gemini",
-        "openrouter" => "open_router",
-        other => other,
-    }
-}
-
 /// Where one request goes.
 pub(super) struct Target<'a> {
     pub(super) model: &'a str,
     pub(super) name: &'a str,
-    pub(super) provider: AdapterKind,
+    pub(super) provider: Provider,
     pub(super) protocol: Protocol,
     pub(super) context_size: Option<u32>,
     pub(super) key: Option<String>,
@@ -65,8 +49,8 @@ impl<'a> Target<'a> {
             .get(canonical(provider))
             .cloned()
             .unwrap_or_default();
-        let provider = provider_named(canonical(provider)).map_err(|why| unusable(&why, None))?;
-        let protocol = protocol_of(provider, name);
+        let provider = Provider::named(canonical(provider)).map_err(|why| unusable(&why, None))?;
+        let protocol = provider.protocol(name);
         let base_url = account
             .base_url
             .map(|url| parse_base_url(&url, provider))
@@ -77,7 +61,7 @@ impl<'a> Target<'a> {
             return Err(unusable(problem, Some(Setting::ContextSize)));
         }
 
-        let variable = provider.default_key_env_name();
+        let variable = provider.variable;
         let key = account.key.or_else(|| env::var(variable?).ok());
         let key = key
             .map(|key| key.trim().to_owned())
@@ -103,29 +87,22 @@ impl<'a> Target<'a> {
     }
 
     /// The host's base URL, or else the provider's public one. Its path ends in a slash.
-    pub(super) async fn base_url(&self, genai: &genai::Client) -> Result<Url, Failure> {
-        let public = match (&self.base_url, self.provider) {
-            (Some(url), _) => return Ok(url.clone()),
-            (None, AdapterKind::Cohere) => COHERE.to_owned(),
-            (None, provider) => {
-                let service = genai.resolve_service_target(ModelIden::new(provider, self.name));
-                service.await?.endpoint.base_url().to_owned()
-            }
-        };
-        parse_base_url(&public, self.provider)
-            .map_err(|problem| Failure::new(ModelErrorKind::Configuration, problem))
+    pub(super) async fn base_url(&self) -> Result<Url, String> {
+        match &self.base_url {
+            Some(url) => Ok(url.clone()),
+            None => parse_base_url(&self.provider.public_address().await?, self.provider),
+        }
     }
 
     /// Whether OpenAI answers in the end, as opposed to a server that only speaks its protocol.
-    pub(super) fn is_openai_model(&self) -> bool {
-        let maker = AdapterKind::from_model(self.name);
-        self.base_url.is_none()
-            || matches!(maker, Ok(AdapterKind::OpenAI | AdapterKind::OpenAIResp))
+    pub(super) fn is_openai(&self) -> bool {
+        matches!(self.provider.name, "openai" | "openai_resp")
+            && (self.base_url.is_none() || is_openais(self.name))
     }
 
     /// Changes to Chat Completions if Responses was only our guess at what a gateway speaks.
     pub(super) fn fall_back_to_chat(&mut self) -> bool {
-        let was_a_guess = self.provider == AdapterKind::OpenAI
+        let was_a_guess = self.provider.name == "openai"
             && self.protocol == Protocol::Responses
             && self.base_url.is_some();
         if was_a_guess {
@@ -135,48 +112,13 @@ impl<'a> Target<'a> {
     }
 }
 
-fn protocol_of(provider: AdapterKind, name: &str) -> Protocol {
-    match provider {
-        AdapterKind::OpenAI if prefers_responses(name) => Protocol::Responses,
-        AdapterKind::OpenAIResp => Protocol::Responses,
-        AdapterKind::Vertex if name.starts_with("claude") => Protocol::Anthropic,
-        AdapterKind::OpenCodeGo if name.to_lowercase().starts_with("minimax-") => {
-            Protocol::Anthropic
-        }
-        AdapterKind::Anthropic | AdapterKind::MiniMax => Protocol::Anthropic,
-        AdapterKind::Gemini | AdapterKind::Vertex => Protocol::Gemini,
-        AdapterKind::Ollama | AdapterKind::OllamaCloud => Protocol::Ollama,
-        AdapterKind::GeminiIx => Protocol::ThroughGenai,
-        // The second kind of Bedrock exists only if the host turns on a feature of genai.
-        _ if provider.as_lower_str().starts_with("bedrock") => Protocol::ThroughGenai,
-        _ => Protocol::Chat,
-    }
-}
-
-/// Whether OpenAI serves this model, a reasoning one, best or only through the Responses API.
-pub(super) fn prefers_responses(name: &str) -> bool {
-    matches!(AdapterKind::from_model(name), Ok(AdapterKind::OpenAIResp))
-}
-
 /// A skill may supply the name, and some protocols put it in the URL. genai reads `::` as routing.
 fn is_model_name(name: &str) -> bool {
     let special = |c: char| c.is_control() || matches!(c, '?' | '#' | '%' | '\\');
     !name.is_empty() && !name.contains(special) && !name.contains("..") && !name.contains("::")
 }
 
-fn provider_named(provider: &str) -> Result<AdapterKind, String> {
-    let known = AdapterKind::all();
-    known.iter().copied().find(|kind| kind.as_lower_str() == provider).ok_or_else(|| {
-        let names: Vec<_> = known.iter().map(AdapterKind::as_lower_str).collect();
-        format!(
-            "no such provider; use `openai/NAME` and a base URL for any Chat Completions server, \
-             or one of {}",
-            names.join(", ")
-        )
-    })
-}
-
-fn parse_base_url(text: &str, provider: AdapterKind) -> Result<Url, String> {
+fn parse_base_url(text: &str, provider: Provider) -> Result<Url, String> {
     // The message leaves the URL out, since it may hold a password.
     let mut url = Url::parse(text)
         .ok()
@@ -184,7 +126,7 @@ fn parse_base_url(text: &str, provider: AdapterKind) -> Result<Url, String> {
         .ok_or("its base URL must be like `http://127.0.0.1:8080/v1`")?;
     let path = match url.path().trim_end_matches('/') {
         // Anthropic's own clients take the address without the version.
-        path if provider == AdapterKind::Anthropic && !path.ends_with("/v1") => {
+        path if provider.name == "anthropic" && !path.ends_with("/v1") => {
             format!("{path}/v1/")
         }
         path => format!("{path}/"),
@@ -204,7 +146,8 @@ mod tests {
             context_size: None,
         };
         let provider = canonical(model.split('/').next().unwrap());
-        Target::parse(model, &[(provider.to_owned(), account)].into())
+        Target::resolve(model, &[(provider.to_owned(), account)].into())
+            .map_err(|error| error.to_string())
     }
 
     #[test]
@@ -217,8 +160,16 @@ mod tests {
                 Protocol::Responses,
             ),
             ("openai/never-heard-of-it", None, Protocol::Chat),
+            ("openai/o3-pro", None, Protocol::Responses),
+            ("openai/o1-pro-2025-03-19", None, Protocol::Responses),
+            ("openai/o4-mini-deep-research", None, Protocol::Responses),
+            ("openai/o3", None, Protocol::Chat),
+            ("openai/gpt-4o", None, Protocol::Chat),
+            ("openai/deepseek-v4-pro", None, Protocol::Chat),
             ("google/gemini-2.5-pro", None, Protocol::Gemini),
+            #[cfg(feature = "providers")]
             ("vertex/claude-opus-5-5", None, Protocol::Anthropic),
+            #[cfg(feature = "providers")]
             ("openrouter/anthropic/claude-opus-5-5", None, Protocol::Chat),
         ] {
             assert_eq!(
@@ -231,13 +182,14 @@ mod tests {
 
     #[tokio::test]
     async fn every_provider_has_a_public_address() {
-        let genai = genai::Client::builder().build().unwrap();
-        for provider in AdapterKind::all() {
-            let model = format!("{}/name", provider.as_lower_str());
-            let url = target(&model, None, "key").unwrap().base_url(&genai).await;
-            let url = url.ok().unwrap();
+        for provider in Provider::all() {
+            let model = format!("{}/name", provider.name);
+            let url = target(&model, None, "key")
+                .unwrap()
+                .base_url()
+                .await
+                .unwrap();
             assert!(url.has_host() && url.path().ends_with('/'), "{url}");
-            assert_eq!(url.as_str() == COHERE, *provider == AdapterKind::Cohere);
         }
     }
 
@@ -253,6 +205,8 @@ mod tests {
             ("gpt-5.5", None, "key", "`provider/name`"),
             ("openai/", None, "key", "`provider/name`"),
             ("gemini/../files?", None, "key", "`provider/name`"),
+            #[cfg(not(feature = "providers"))]
+            ("groq/any", None, "key", "the feature `providers`"),
             ("opnai/gpt-5.5", None, "key", "no such provider"),
             ("openai/local", Some("localhost:8080"), "key", "base URL"),
             ("openai/gpt-5.5", None, "a\nb", "control character"),

@@ -6,13 +6,12 @@ use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use serde_json::Value;
 
 use super::attempt::Attempt;
-use super::events::Events;
+use super::directory::Protocol;
+use super::events::{Events, LARGEST_REPLY, are_server_sent};
 use super::failure::Failure;
-use super::protocols::{Format, Post, Protocol, through_genai};
+use super::protocols::format::{Format, Post};
+use super::protocols::{anthropic, chat, gemini, ollama, responses};
 use crate::{ModelError, ModelErrorKind, OnText, Response};
-
-/// The size of the largest reply, and of the largest event in a stream.
-pub(super) const LARGEST_REPLY: usize = 16 << 20;
 
 /// A stream wraps each token in a few hundred bytes, so it may be larger.
 const LARGEST_STREAM: usize = 64 << 20;
@@ -20,12 +19,14 @@ const LARGEST_STREAM: usize = 64 << 20;
 /// How much of a failing response is read for its message.
 const LARGEST_FAILURE: usize = 64 << 10;
 
+/// How much of a body shows whether it is a stream.
+const TELLING_START: usize = 16;
+
 /// How long to wait for the token counts that may follow a complete stream.
 const LAST_WORDS: Duration = Duration::from_secs(5);
 
 pub(super) struct Transport {
     http: reqwest::Client,
-    genai: genai::Client,
 }
 
 impl Transport {
@@ -36,7 +37,7 @@ impl Transport {
         })
     }
 
-    fn build() -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+    fn build() -> reqwest::Result<Self> {
         let settings = || {
             reqwest::Client::builder()
                 .user_agent(concat!("include-skill/", env!("CARGO_PKG_VERSION")))
@@ -49,10 +50,7 @@ impl Transport {
             tracing::warn!(?error, "no trusted certificates: HTTPS will be refused");
             settings().tls_certs_only([]).build()
         })?;
-        let genai = genai::Client::builder()
-            .with_reqwest(http.clone())
-            .build()?;
-        Ok(Self { http, genai })
+        Ok(Self { http })
     }
 
     /// Makes the attempt, and gives up once the provider has been silent for `patience`.
@@ -62,12 +60,21 @@ impl Transport {
         patience: Duration,
         on_text: OnText<'_>,
     ) -> Result<Response, Failure> {
-        let Some(format) = attempt.target.protocol.format() else {
-            return within(patience, through_genai::exchange(&self.genai, attempt)).await;
+        let format: &dyn Format = match attempt.target.protocol {
+            Protocol::Chat => &chat::Chat,
+            Protocol::Responses => &responses::Responses,
+            Protocol::Anthropic => &anthropic::Anthropic,
+            Protocol::Gemini => &gemini::Gemini,
+            Protocol::Ollama => &ollama::Ollama,
+            #[cfg(feature = "providers")]
+            Protocol::ThroughGenai(kind) => {
+                let work = super::protocols::through_genai::exchange(&self.http, kind, attempt);
+                return within(patience, work).await;
+            }
         };
         let mut response = within(patience, self.send(format.encode(attempt), attempt)).await?;
         if !response.status().is_success() {
-            let body = read(&mut response, LARGEST_FAILURE, patience)
+            let body = read(&mut response, Vec::new(), LARGEST_FAILURE, patience)
                 .await
                 .unwrap_or_default();
             return Err(Failure::of_status(
@@ -82,13 +89,30 @@ impl Transport {
         let content_type = content_type
             .unwrap_or("no content type")
             .to_ascii_lowercase();
-        // Some servers answer whole although they were asked to stream.
-        let reply = if content_type.starts_with("text/event-stream") {
-            fold(response, Events::server_sent(), format, patience, on_text).await?
+        // Some servers answer whole although they were asked to stream, and some streams have no label.
+        let start = read(&mut response, Vec::new(), TELLING_START, patience).await?;
+        let reply = if content_type.starts_with("text/event-stream") || are_server_sent(&start) {
+            fold(
+                response,
+                start,
+                Events::server_sent(),
+                format,
+                patience,
+                on_text,
+            )
+            .await?
         } else if attempt.is_streamed && attempt.target.protocol == Protocol::Ollama {
-            fold(response, Events::one_a_line(), format, patience, on_text).await?
+            fold(
+                response,
+                start,
+                Events::one_a_line(),
+                format,
+                patience,
+                on_text,
+            )
+            .await?
         } else {
-            let body = read(&mut response, LARGEST_REPLY, patience).await?;
+            let body = read(&mut response, start, LARGEST_REPLY, patience).await?;
             if body.len() > LARGEST_REPLY {
                 return Err(Failure::too_large(LARGEST_REPLY));
             }
@@ -100,7 +124,7 @@ impl Transport {
     }
 
     async fn send(&self, post: Post, attempt: &Attempt<'_>) -> Result<reqwest::Response, Failure> {
-        let mut url = attempt.target.base_url(&self.genai).await?;
+        let mut url = attempt.target.base_url().await.map_err(Failure::unusable)?;
         url.set_path(&format!("{}{}", url.path(), post.path));
         if let Some(query) = post.query {
             let whole = url
@@ -116,12 +140,8 @@ impl Transport {
             (None, _) => request,
             (Some(key), None) => request.bearer_auth(key),
             (Some(key), Some(name)) => {
-                let mut value = HeaderValue::from_str(key).map_err(|_| {
-                    Failure::new(
-                        ModelErrorKind::Configuration,
-                        "the key does not fit in a header",
-                    )
-                })?;
+                let mut value = HeaderValue::from_str(key)
+                    .map_err(|_| Failure::unusable("the key does not fit in a header"))?;
                 value.set_sensitive(true);
                 request.header(name, value)
             }
@@ -143,13 +163,13 @@ async fn within<T, E: Into<Failure>>(
     }
 }
 
-/// The body, or its start once that is longer than `limit`.
+/// Adds to `body` until it is whole, or longer than `limit`.
 async fn read(
     response: &mut reqwest::Response,
+    mut body: Vec<u8>,
     limit: usize,
     patience: Duration,
 ) -> Result<Vec<u8>, Failure> {
-    let mut body = Vec::new();
     while body.len() <= limit
         && let Some(chunk) = within(patience, response.chunk()).await?
     {
@@ -161,14 +181,27 @@ async fn read(
 /// Reads a stream into one reply. Unless the protocol says that it is complete, there is none.
 async fn fold(
     mut response: reqwest::Response,
+    start: Vec<u8>,
     mut events: Events,
     format: &dyn Format,
     mut patience: Duration,
     on_text: OnText<'_>,
 ) -> Result<Value, Failure> {
-    let (mut reply, mut size, mut is_complete) = (Value::Null, 0, false);
-    while !events.have_ended() {
-        let arrived = match within(patience, response.chunk()).await {
+    let (mut reply, mut size, mut is_complete) = (Value::Null, start.len(), false);
+    let mut arrived = events.push(&start);
+    loop {
+        for event in arrived {
+            let event = event?;
+            Failure::check(&event)?;
+            if format.fold(&mut reply, &event, on_text) {
+                is_complete = true;
+                patience = patience.min(LAST_WORDS);
+            }
+        }
+        if events.have_ended() {
+            break;
+        }
+        arrived = match within(patience, response.chunk()).await {
             Ok(Some(chunk)) => {
                 size += chunk.len();
                 events.push(&chunk)
@@ -179,14 +212,6 @@ async fn fold(
         };
         if size > LARGEST_STREAM {
             return Err(Failure::too_large(LARGEST_STREAM));
-        }
-        for event in arrived {
-            let event = event?;
-            Failure::check(&event)?;
-            if format.fold(&mut reply, &event, on_text) {
-                is_complete = true;
-                patience = patience.min(LAST_WORDS);
-            }
         }
     }
     if !is_complete {

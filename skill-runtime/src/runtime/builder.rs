@@ -256,17 +256,17 @@ fn all_tools(
 }
 
 fn default_provider() -> Box<dyn Model> {
-    #[cfg(feature = "providers")]
+    #[cfg(feature = "http")]
     return Box::new(crate::model::Providers::new());
-    #[cfg(not(feature = "providers"))]
+    #[cfg(not(feature = "http"))]
     Box::new(Absent)
 }
 
 /// Fails when it is first asked, since a host with its own loop may never ask.
-#[cfg(not(feature = "providers"))]
+#[cfg(not(feature = "http"))]
 struct Absent;
 
-#[cfg(not(feature = "providers"))]
+#[cfg(not(feature = "http"))]
 impl Model for Absent {
     fn complete<'a>(&'a self, _: &'a crate::model::Request) -> crate::model::ModelFuture<'a> {
         use crate::model::{ModelError, ModelErrorKind};

@@ -76,16 +76,19 @@ async fn converse(
     mut typed: Option<TypedResult>,
     is_subtask: bool,
 ) -> Result<Value, Error> {
-    let mut continuations = 0;
+    let (mut continuations, mut recovery) = (0, include_skill_model::Recovery::default());
     loop {
         let step = match ask(run, typed.as_ref(), is_subtask).await? {
-            Ok(response) => respond(run, response, typed.as_ref()).await,
-            Err(error) if typed.as_mut().is_some_and(|typed| typed.recover(&error)) => {
-                run.reporter
-                    .warn(format!("{error}; asking for the result as native JSON"));
+            Ok(response) => {
+                recovery.answered();
+                respond(run, response, typed.as_ref()).await
+            }
+            Err(error) => {
+                let mended = recovery.mend(&error, &mut run.conversation.messages);
+                let warning = mended.or_else(|| typed.as_mut()?.recover(&error));
+                run.reporter.warn(warning.ok_or(error)?);
                 Step::Continue
             }
-            Err(error) => Step::Halt(error.into()),
         };
         let message = match (step, &mut typed) {
             (Step::Halt(error), _) => return Err(error),

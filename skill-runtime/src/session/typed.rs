@@ -133,15 +133,15 @@ impl TypedResult {
         })
     }
 
-    /// Whether to ask again after this failure. Local servers fail a request when a small model
+    /// A warning, if this failure gets a retry. Local servers fail a request when a small model
     /// garbles a tool call, and not when they hold it to a schema. An outage is not helped by that.
-    pub(super) fn recover(&mut self, error: &ModelError) -> bool {
+    pub(super) fn recover(&mut self, error: &ModelError) -> Option<String> {
         let may_help = error.kind() == ModelErrorKind::Unavailable
             && !include_skill_model::is_outage(error)
             && !self.is_native();
         if may_help {
             self.mode = ResultMode::Native;
         }
-        may_help
+        may_help.then(|| format!("{error}; asking for the result as native JSON"))
     }
 }

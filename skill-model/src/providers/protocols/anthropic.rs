@@ -1,10 +1,10 @@
 //! Anthropic's Messages API.
 
-use genai::adapter::AdapterKind;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Format, Post, append, at, count, items, list_of, text, update, without_blanks};
+use super::format::{Format, Post, with_reasons};
+use super::json::{append, at, count, items, list_of, text, update, without_blanks};
 use crate::providers::attempt::{Attempt, Turn, arguments, digest, result_text, wire_name};
 use crate::providers::failure::Failure;
 use crate::providers::schema;
@@ -24,7 +24,11 @@ const MOST_TOKENS: [(&[&str], u32); 4] = [
     ),
 ];
 
-pub(super) struct Anthropic;
+/// A reply that may be longer is always streamed: it could take ten minutes, all of them silent.
+/// Anthropic's own clients draw the line here too.
+const MOST_UNSTREAMED_TOKENS: u32 = 21_333;
+
+pub(in crate::providers) struct Anthropic;
 
 impl Format for Anthropic {
     fn encode(&self, attempt: &Attempt<'_>) -> Post {
@@ -40,24 +44,26 @@ impl Format for Anthropic {
             .iter()
             .find(fits)
             .map_or(64_000, |(_, most)| *most);
+        let max_tokens = attempt.request.max_tokens().unwrap_or(most_tokens);
+        let is_streamed = attempt.is_streamed || max_tokens > MOST_UNSTREAMED_TOKENS;
         let format = attempt.output_schema.map(|schema| {
             json!({"format": {"type": "json_schema", "schema": schema::for_anthropic(schema)}})
         });
-        let is_vertex = attempt.target.provider == AdapterKind::Vertex;
+        let is_vertex = attempt.target.provider.name == "vertex";
         let body = json!({
             "model": (!is_vertex).then_some(name),
             "anthropic_version": is_vertex.then_some("vertex-2023-10-16"),
-            "stream": attempt.is_streamed,
+            "stream": is_streamed,
             "system": system,
             "tools": tools,
             "tool_choice": attempt.tool_choice("any", "none").map(|choice| json!({"type": choice})),
             "messages": messages,
             "output_config": format,
             "temperature": attempt.request.temperature(),
-            "max_tokens": attempt.request.max_tokens().unwrap_or(most_tokens),
+            "max_tokens": max_tokens,
         });
         if is_vertex {
-            let method = if attempt.is_streamed {
+            let method = if is_streamed {
                 "streamRawPredict"
             } else {
                 "rawPredict"
@@ -90,6 +96,7 @@ impl Format for Anthropic {
             }
             "message_delta" => {
                 update(reply, "stop_reason", delta);
+                update(reply, "stop_details", delta);
                 for (name, _) in event["usage"].as_object().into_iter().flatten() {
                     update(at(reply, &["usage"]), name, &event["usage"]);
                 }
@@ -100,23 +107,25 @@ impl Format for Anthropic {
     }
 
     fn decode(&self, reply: &Value, attempt: &Attempt<'_>) -> Result<Response, Failure> {
-        let blocks = items(&reply["content"]);
+        let (blocks, details) = (items(&reply["content"]), &reply["stop_details"]);
         let stop_reason = match text(&reply["stop_reason"]) {
             "" if blocks.len() == 0 => return Err(Failure::no_reply()),
             "" | "end_turn" | "tool_use" | "stop_sequence" => StopReason::Finished,
             "max_tokens" | "model_context_window_exceeded" => StopReason::Truncated,
             "refusal" => StopReason::Refused,
-            other => return Err(Failure::stopped(other, &Value::Null)),
+            other => return Err(Failure::stopped(other, &details["explanation"])),
         };
         let tokens = |name: &str| count(&reply["usage"][name]);
         let cached = tokens("cache_read_input_tokens");
         let input = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
         let usage = Usage::new(input.saturating_add(cached), tokens("output_tokens"));
-        let mut response = Response::new(String::from_iter(
-            blocks.clone().map(|block| text(&block["text"])),
-        ))
-        .with_usage(usage.with_cached_tokens(cached))
-        .with_stop_reason(stop_reason);
+        let mut said = String::from_iter(blocks.clone().map(|block| text(&block["text"])));
+        if stop_reason == StopReason::Refused {
+            said = with_reasons(said, &[&details["category"], &details["explanation"]]);
+        }
+        let mut response = Response::new(said)
+            .with_usage(usage.with_cached_tokens(cached))
+            .with_stop_reason(stop_reason);
 
         let (mut kept, mut has_thinking) = (Vec::new(), false);
         for block in blocks {

@@ -1,22 +1,22 @@
 //! OpenAI's Chat Completions, which most other providers and local servers speak too.
 
-use genai::adapter::AdapterKind;
 use serde_json::{Value, json};
 
-use super::{Format, Post, append, at, count, items, list_of, text, update, without_blanks};
+use super::format::{Format, Post};
+use super::json::{append, at, count, items, list_of, text, update, without_blanks};
 use crate::providers::attempt::{Attempt, Turn, arguments, data_url, result_text, wire_name};
+use crate::providers::events::DONE;
 use crate::providers::failure::Failure;
 use crate::providers::schema;
 use crate::{OnText, Response, StopReason, Usage};
 
-/// The fields of a turn that must go back with it: the reasoning of DeepSeek and Kimi, that of
-/// OpenRouter, and Gemini's thought signature.
-const KEPT: [&str; 3] = ["reasoning_content", "reasoning_details", "extra_content"];
+/// The fields in which servers give reasoning. Some fill two, and the first of those goes back.
+const REASONING: [&str; 3] = ["reasoning_details", "reasoning_content", "reasoning"];
 
 /// How many tool calls of a stream may be in progress at once.
 const OPEN_CALLS: usize = 128;
 
-pub(super) struct Chat;
+pub(in crate::providers) struct Chat;
 
 impl Format for Chat {
     fn encode(&self, attempt: &Attempt<'_>) -> Post {
@@ -32,7 +32,7 @@ impl Format for Chat {
         });
 
         let (mut name, mut max_tokens) = (target.name.to_owned(), request.max_tokens());
-        if target.provider == AdapterKind::Fireworks {
+        if target.provider.name == "fireworks" {
             // It stops at 2,000 tokens unless told otherwise.
             max_tokens = max_tokens.or(Some(64_000));
             if !name.contains('/') {
@@ -61,7 +61,7 @@ impl Format for Chat {
             limit: max_tokens,
             "prompt_cache_key": attempt.prompt_cache_key(),
         });
-        let is_github = target.provider == AdapterKind::GithubCopilot;
+        let is_github = target.provider.name == "github_copilot";
         Post {
             header: is_github.then_some(("accept", "application/vnd.github+json")),
             ..Post::new("chat/completions", body)
@@ -69,11 +69,18 @@ impl Format for Chat {
     }
 
     fn fold(&self, reply: &mut Value, event: &Value, on_text: OnText<'_>) -> bool {
+        if event == DONE {
+            // Snowflake gives no stop reason. A reply that was cut short would have no token counts.
+            return reply["usage"].is_object();
+        }
+        update(reply, "usage", &event["x_groq"]);
         update(reply, "usage", event);
         let choices = list_of(at(reply, &["choices"]));
         choices.resize(1, Value::Null);
-        let (choice, news) = (&mut choices[0], &event["choices"][0]);
+        let first = items(&event["choices"]).find(|choice| count(&choice["index"]) == 0);
+        let (choice, news) = (&mut choices[0], first.unwrap_or(&Value::Null));
         update(choice, "finish_reason", news);
+        update(choice, "native_finish_reason", news);
         update(choice, "error", news);
 
         let (message, delta) = (at(choice, &["message"]), &news["delta"]);
@@ -83,6 +90,8 @@ impl Format for Chat {
         append(message, "content", &said.into());
         append(message, "refusal", &delta["refusal"]);
         append(message, "reasoning_content", &delta["reasoning_content"]);
+        append(message, "reasoning", &delta["reasoning"]);
+        append(message, "thinking", &thinking(&delta["content"]).into());
         update(message, "extra_content", delta);
         for piece in items(&delta["reasoning_details"]) {
             fold_reasoning(list_of(at(message, &["reasoning_details"])), piece);
@@ -98,8 +107,11 @@ impl Format for Chat {
         let message = &choice["message"];
         let (said, refusal) = (content_text(&message["content"]), text(&message["refusal"]));
         let calls = items(&message["tool_calls"]);
+        // OpenRouter's `finish_reason` may hide that a call was cut off, or why it failed.
+        let native = &choice["native_finish_reason"];
         let stop_reason = match text(&choice["finish_reason"]) {
             _ if !refusal.is_empty() => StopReason::Refused,
+            _ if native == "length" || native == "max_output_tokens" => StopReason::Truncated,
             "" if said.is_empty() && calls.len() == 0 => return Err(Failure::no_reply()),
             "" | "stop" | "tool_calls" | "function_call" => StopReason::Finished,
             // What Together, Hugging Face and gateways to Anthropic say for the same.
@@ -108,14 +120,22 @@ impl Format for Chat {
             "length" | "model_length" | "max_tokens" | "MAX_TOKENS" => StopReason::Truncated,
             "model_context_window_exceeded" => StopReason::Truncated,
             "content_filter" | "refusal" | "SAFETY" => StopReason::Refused,
-            other => return Err(Failure::stopped(other, &choice["error"]["message"])),
+            other => {
+                let explanation = choice["error"].get("message").unwrap_or(native);
+                return Err(Failure::stopped(other, explanation));
+            }
         };
 
         // xAI and Gemini count reasoning in the total only.
         let input = count(&usage["prompt_tokens"]);
         let output = count(&usage["total_tokens"]).saturating_sub(input);
+        let cached = [
+            &usage["prompt_tokens_details"]["cached_tokens"],
+            &usage["num_cached_tokens"],       // Mistral
+            &usage["prompt_cache_hit_tokens"], // DeepSeek
+        ];
         let usage = Usage::new(input, output.max(count(&usage["completion_tokens"])))
-            .with_cached_tokens(count(&usage["prompt_tokens_details"]["cached_tokens"]));
+            .with_cached_tokens(cached.into_iter().map(count).max().unwrap_or(0));
         let mut response = Response::new(said + refusal)
             .with_usage(usage)
             .with_stop_reason(stop_reason);
@@ -127,9 +147,22 @@ impl Format for Chat {
             );
         }
 
-        let mut kept = without_blanks(Value::from_iter(
-            KEPT.map(|name| (name, message[name].clone())),
-        ));
+        // `extra_content` holds Gemini's thought signature.
+        let mut kept = without_blanks(json!({"extra_content": message["extra_content"]}));
+        let given = || {
+            REASONING
+                .into_iter()
+                .filter(|&name| !message[name].is_null())
+        };
+        let is_filled = |&name: &&str| message[name] != "" && message[name] != json!([]);
+        // DeepSeek wants even an empty one back.
+        if let Some(name) = given().find(is_filled).or_else(|| given().next()) {
+            kept[name] = message[name].clone();
+        }
+        let thought = thinking(&message["content"]) + text(&message["thinking"]);
+        if !thought.is_empty() {
+            kept["thinking"] = thought.into();
+        }
         if calls.clone().any(|call| !call["extra_content"].is_null()) {
             kept["calls"] = calls.map(|call| call["extra_content"].clone()).collect();
         }
@@ -149,7 +182,7 @@ fn messages(turn: Turn<'_>, attempt: &Attempt<'_>) -> Vec<Value> {
             let text = (!text.is_empty()).then(|| json!({"type": "text", "text": text}));
             vec![json!({"role": "user", "content": Value::from_iter(images.chain(text))})]
         }
-        Turn::Assistant(turn) => vec![assistant(turn, attempt.kept(turn, "chat").unwrap_or(&Value::Null))],
+        Turn::Assistant(turn) => vec![assistant(turn, attempt)],
         Turn::Results(results) => results
             .into_iter()
             .map(|result| json!({"role": "tool", "tool_call_id": result.call_id(), "content": result_text(result)}))
@@ -157,7 +190,8 @@ fn messages(turn: Turn<'_>, attempt: &Attempt<'_>) -> Vec<Value> {
     }
 }
 
-fn assistant(turn: &Response, kept: &Value) -> Value {
+fn assistant(turn: &Response, attempt: &Attempt<'_>) -> Value {
+    let kept = attempt.kept(turn, "chat").unwrap_or(&Value::Null);
     let calls = turn.tool_calls().iter().enumerate().map(|(index, call)| {
         without_blanks(json!({
             "type": "function",
@@ -166,10 +200,22 @@ fn assistant(turn: &Response, kept: &Value) -> Value {
             "extra_content": kept["calls"][index],
         }))
     });
-    let mut message =
-        json!({"role": "assistant", "content": turn.text(), "tool_calls": Value::from_iter(calls)});
-    for name in KEPT {
-        message[name] = kept[name].clone();
+    let mut message = json!({
+        "role": "assistant",
+        "content": turn.text(),
+        "tool_calls": Value::from_iter(calls),
+        "extra_content": kept["extra_content"],
+    });
+    if attempt.has_extras {
+        for name in REASONING {
+            message[name] = kept[name].clone();
+        }
+        if let Some(thought) = kept["thinking"].as_str() {
+            let chunk = |text: &str| json!({"type": "text", "text": text});
+            let thinking = json!({"type": "thinking", "thinking": [chunk(thought)]});
+            let said = (!turn.text().is_empty()).then(|| chunk(turn.text()));
+            message["content"] = [thinking].into_iter().chain(said).collect();
+        }
     }
     without_blanks(message)
 }
@@ -180,6 +226,14 @@ fn content_text(content: &Value) -> String {
     chunks
         .map(|chunk| text(&chunk["text"]))
         .chain([text(content)])
+        .collect()
+}
+
+/// The reasoning among such chunks.
+fn thinking(content: &Value) -> String {
+    let chunks = items(content).filter(|chunk| chunk["type"] == "thinking");
+    chunks
+        .map(|chunk| content_text(&chunk["thinking"]))
         .collect()
 }
 

@@ -1,9 +1,9 @@
 //! Gemini's `generateContent`.
 
-use genai::adapter::AdapterKind;
 use serde_json::{Value, json};
 
-use super::{Format, Post, append, at, count, items, list_of, text, update, without_blanks};
+use super::format::{Format, Post, with_reasons};
+use super::json::{append, at, count, items, list_of, text, update, without_blanks};
 use crate::providers::attempt::{Attempt, OWN_ID, Turn, arguments, result_text, wire_name};
 use crate::providers::failure::Failure;
 use crate::providers::schema;
@@ -12,7 +12,7 @@ use crate::{OnText, Response, StopReason, ToolCall, ToolResult, Usage};
 /// From Gemini 3 on a call needs a signature. Google gives this one for calls of other models.
 const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
-pub(super) struct Gemini;
+pub(in crate::providers) struct Gemini;
 
 impl Format for Gemini {
     fn encode(&self, attempt: &Attempt<'_>) -> Post {
@@ -34,7 +34,7 @@ impl Format for Gemini {
             "contents": Value::from_iter(contents),
             "generationConfig": settings,
         });
-        let is_vertex = attempt.target.provider == AdapterKind::Vertex;
+        let is_vertex = attempt.target.provider.name == "vertex";
         let publisher = if is_vertex { "publishers/google/" } else { "" };
         let method = if attempt.is_streamed {
             "streamGenerateContent"
@@ -82,13 +82,16 @@ impl Format for Gemini {
         let stop_reason = match text(&candidate["finishReason"]) {
             "" if parts.len() == 0 => return Err(Failure::no_reply()),
             "" | "STOP" => StopReason::Finished,
-            "MAX_TOKENS" => StopReason::Truncated,
+            "MAX_TOKENS" | "CONTINUATION" => StopReason::Truncated,
             "SAFETY"
             | "RECITATION"
             | "LANGUAGE"
             | "BLOCKLIST"
             | "PROHIBITED_CONTENT"
             | "SPII"
+            | "MODEL_ARMOR"
+            | "ESCALATION"
+            | "PUP_LIMITED_DISABLED"
             | "IMAGE_SAFETY"
             | "IMAGE_PROHIBITED_CONTENT"
             | "IMAGE_RECITATION" => StopReason::Refused,
@@ -98,7 +101,11 @@ impl Format for Gemini {
         let output = tokens("candidatesTokenCount").saturating_add(tokens("thoughtsTokenCount"));
         let usage = Usage::new(tokens("promptTokenCount"), output)
             .with_cached_tokens(tokens("cachedContentTokenCount"));
-        let mut response = Response::new(String::from_iter(parts.clone().map(said)))
+        let mut whole = String::from_iter(parts.clone().map(said));
+        if stop_reason == StopReason::Refused {
+            whole = with_reasons(whole, &[&candidate["finishMessage"]]);
+        }
+        let mut response = Response::new(whole)
             .with_usage(usage)
             .with_stop_reason(stop_reason);
 

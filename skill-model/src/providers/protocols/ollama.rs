@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, Post, append, at, count, items, list_of, text, update, without_blanks};
+use super::format::{Format, Post};
+use super::json::{append, at, count, items, list_of, text, update, without_blanks};
 use crate::providers::attempt::{Attempt, Turn, arguments, result_text, wire_name};
 use crate::providers::failure::Failure;
 use crate::providers::schema;
 use crate::{OnText, Response, StopReason, ToolChoice, Usage};
 
-pub(super) struct Ollama;
+pub(in crate::providers) struct Ollama;
 
 impl Format for Ollama {
     fn encode(&self, attempt: &Attempt<'_>) -> Post {

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, Post, at, count, items, list_of, text, without_blanks};
+use super::format::{Format, Post};
+use super::json::{at, count, items, list_of, text, without_blanks};
 use crate::providers::attempt::{Attempt, Turn, arguments, data_url, result_text, wire_name};
+use crate::providers::directory::prefers_responses;
 use crate::providers::failure::Failure;
 use crate::providers::schema;
-use crate::providers::target::prefers_responses;
 use crate::{Image, OnText, Response, StopReason, ToolCall, Usage};
 
-pub(super) struct Responses;
+pub(in crate::providers) struct Responses;
 
 impl Format for Responses {
     fn encode(&self, attempt: &Attempt<'_>) -> Post {
@@ -48,7 +49,9 @@ impl Format for Responses {
 
     fn fold(&self, reply: &mut Value, event: &Value, on_text: OnText<'_>) -> bool {
         match text(&event["type"]) {
-            "response.output_text.delta" | "response.refusal.delta" => {
+            "response.output_item.added" => *at(reply, &["phase"]) = event["item"]["phase"].clone(),
+            // Whether a remark is part of the text is known only at the end.
+            "response.output_text.delta" | "response.refusal.delta" if !is_remark(reply) => {
                 on_text(text(&event["delta"]))
             }
             "response.output_item.done" => {
@@ -90,7 +93,12 @@ impl Format for Responses {
             count(&usage["output_tokens"]),
         )
         .with_cached_tokens(count(&usage["input_tokens_details"]["cached_tokens"]));
-        let mut response = Response::new(String::from_iter(messages.map(message_text)))
+        let (remarks, answers): (Vec<_>, Vec<_>) = messages.partition(|item| is_remark(item));
+        let mut said = String::from_iter(answers.into_iter().map(message_text));
+        if said.is_empty() {
+            said = Vec::from_iter(remarks.into_iter().map(message_text)).join("\n\n");
+        }
+        let mut response = Response::new(said)
             .with_usage(usage)
             .with_stop_reason(stop_reason);
 
@@ -98,12 +106,7 @@ impl Format for Responses {
         for item in output {
             match text(&item["type"]) {
                 "message" => kept.push(message(&message_text(item), &item["phase"])),
-                "reasoning" if item["encrypted_content"].is_string() => {
-                    let sealed = &item["encrypted_content"];
-                    kept.push(
-                        json!({"type": "reasoning", "summary": [], "encrypted_content": sealed}),
-                    );
-                }
+                "reasoning" => kept.extend(reasoning(item)),
                 "function_call" => {
                     response = attempt.add_call(
                         response,
@@ -127,7 +130,10 @@ fn input(turn: Turn<'_>, attempt: &Attempt<'_>) -> Vec<Value> {
     match turn {
         Turn::User(text, images) => vec![json!({"role": "user", "content": content(&text, images)})],
         Turn::Assistant(turn) => match attempt.kept(turn, "responses") {
-            Some(kept) => items(kept).cloned().collect(),
+            Some(kept) => {
+                let is_sent = |item: &&Value| attempt.has_extras || item["type"] != "reasoning";
+                items(kept).filter(is_sent).cloned().collect()
+            }
             None => {
                 let text = (!turn.text().trim().is_empty()).then(|| message(turn.text(), &Value::Null));
                 text.into_iter().chain(turn.tool_calls().iter().map(function_call)).collect()
@@ -152,6 +158,25 @@ fn content(text: &str, images: Vec<&Image>) -> Value {
         |image| json!({"type": "input_image", "detail": "auto", "image_url": data_url(image)}),
     );
     text.into_iter().chain(images).collect()
+}
+
+/// Whether a message is something said on the way, as opposed to the answer.
+fn is_remark(message: &Value) -> bool {
+    message["phase"] == "commentary"
+}
+
+/// OpenAI seals reasoning, and would look its id up in vain. Servers of open models give it in plain
+/// text, and some require the id.
+fn reasoning(item: &Value) -> Option<Value> {
+    let is_plain = items(&item["content"]).len() > 0;
+    let mut kept = without_blanks(json!({
+        "type": "reasoning",
+        "id": is_plain.then_some(&item["id"]),
+        "content": item["content"],
+        "encrypted_content": item["encrypted_content"],
+    }));
+    kept["summary"] = json!([]);
+    (is_plain || item["encrypted_content"].is_string()).then_some(kept)
 }
 
 /// Without its `phase`, a model takes its own remark on the way for a final answer.

@@ -1,6 +1,7 @@
 //! Bedrock's Converse and Gemini's Interactions, which genai speaks for us. Their replies come
 //! whole, and their size has no limit.
 
+use genai::adapter::AdapterKind;
 use genai::chat::{
     self, ChatMessage, ChatOptions, ChatRequest, ChatResponse, ContentPart, JsonSpec,
     MessageContent, Tool, ToolResponse,
@@ -12,18 +13,23 @@ use serde_json::{Value, json};
 use crate::providers::attempt::{Attempt, Turn, arguments, result_text, wire_name};
 use crate::providers::failure::Failure;
 use crate::providers::schema;
-use crate::{ModelErrorKind, Response, StopReason, Usage};
+use crate::{Response, StopReason, Usage};
 
 pub(in crate::providers) async fn exchange(
-    client: &genai::Client,
+    http: &reqwest::Client,
+    kind: AdapterKind,
     attempt: &Attempt<'_>,
 ) -> Result<Response, Failure> {
     let (request, target) = (attempt.request, &attempt.target);
+    let client = genai::Client::builder()
+        .with_reqwest(http.clone())
+        .build()?;
+    let url = target.base_url().await.map_err(Failure::unusable)?;
     let service = ServiceTarget {
-        endpoint: Endpoint::from_owned(target.base_url(client).await?.as_str()),
+        endpoint: Endpoint::from_owned(url.as_str()),
         // genai insists on some key.
         auth: AuthData::from_single(target.key.as_deref().unwrap_or("none")),
-        model: ModelIden::new(target.provider, target.name),
+        model: ModelIden::new(kind, target.name),
     };
     let tools = request.tools().iter().map(|tool| {
         Tool::new(wire_name(tool.name()))
@@ -158,7 +164,7 @@ impl From<genai::Error> for Failure {
             } => Self::check(&response_body)
                 .err()
                 .unwrap_or_else(|| Self::invalid(format!("unusable response: {cause}"))),
-            other => Self::new(ModelErrorKind::Configuration, other.to_string()),
+            other => Self::unusable(other.to_string()),
         }
     }
 }

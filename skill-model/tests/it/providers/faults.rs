@@ -12,7 +12,7 @@ use super::server::{Server, Step};
 
 /// The error that `step` causes, with no second request, whether streamed or not.
 async fn final_error(protocol: Protocol, step: Step) -> ModelError {
-    let server = Server::start(protocol, [step.clone(), step]).await;
+    let server = Server::start(protocol, [step.clone(), step]);
     let (providers, request) = (server.providers(), greeting(protocol));
     let whole = providers.complete(&request).await.unwrap_err();
     let streamed = providers.stream(&request, &mut |_| {}).await.unwrap_err();
@@ -60,7 +60,7 @@ async fn a_reply_past_the_limit_is_refused_once() {
     assert_eq!(error.status(), Some(400));
 
     let comments = Step::Endless(200, "text/event-stream", format!(":{blanks}\n\n"));
-    let server = Server::start(protocol, [comments]).await;
+    let server = Server::start(protocol, [comments]);
     let error = server
         .providers()
         .stream(&greeting(protocol), &mut |_| {})
@@ -146,8 +146,7 @@ async fn googles_retry_info_is_obeyed() {
     let server = Server::start(
         protocol,
         [Step::Json(429, wait("1.2s")), Turn::text("Hi.").into()],
-    )
-    .await;
+    );
     server
         .providers()
         .complete(&greeting(protocol))
@@ -173,7 +172,7 @@ async fn a_server_that_rejects_a_cache_hint_is_asked_without() {
         String::new(),
         "cache_control: Extra inputs are not permitted",
     );
-    let server = Server::start(protocol, [rejection, Turn::text("Hi.").into()]).await;
+    let server = Server::start(protocol, [rejection, Turn::text("Hi.").into()]);
     server
         .providers()
         .complete(&greeting(protocol))
@@ -191,7 +190,7 @@ async fn a_server_that_rejects_a_cache_hint_is_asked_without() {
 #[tokio::test]
 async fn a_context_size_is_sent_to_ollama_and_refused_elsewhere() {
     for protocol in [Protocol::Ollama, Protocol::Gemini] {
-        let server = Server::start(protocol, [Turn::text("Hi.").into()]).await;
+        let server = Server::start(protocol, [Turn::text("Hi.").into()]);
         let providers = server.providers().context_size(protocol.provider(), 16_384);
         match providers.complete(&greeting(protocol)).await {
             Ok(_) => {

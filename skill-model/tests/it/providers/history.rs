@@ -3,11 +3,12 @@
 use include_skill_model::{
     Image, Message, Model, Providers, Request, Response, ToolCall, ToolDefinition, ToolResult,
 };
+use include_skill_testing::Received;
 use serde_json::{Value, json};
 
 use super::protocol::{PROTOCOLS, Protocol, Turn};
 use super::requests::greeting;
-use super::server::{KEY, Received, Server, Step};
+use super::server::{KEY, Server, Step};
 
 fn tool(name: &str) -> Vec<ToolDefinition> {
     vec![ToolDefinition::new(
@@ -19,14 +20,14 @@ fn tool(name: &str) -> Vec<ToolDefinition> {
 
 /// The body that `request` becomes.
 async fn sent(protocol: Protocol, request: &Request) -> Value {
-    let server = Server::start(protocol, [Turn::text("Hi.").into()]).await;
+    let server = Server::start(protocol, [Turn::text("Hi.").into()]);
     server.providers().complete(request).await.unwrap();
     server.received().remove(0).body
 }
 
 /// The history after `request` got `step`, with each call answered, by way of its stored form.
 async fn continued(protocol: Protocol, request: &Request, step: Step) -> Vec<Message> {
-    let server = Server::start(protocol, [step]).await;
+    let server = Server::start(protocol, [step]);
     let turn = server.providers().complete(request).await.unwrap();
     let results = turn
         .tool_calls()
@@ -40,7 +41,7 @@ async fn continued(protocol: Protocol, request: &Request, step: Step) -> Vec<Mes
 
 /// What a server that takes any path gets for `model`.
 async fn requests_for(model: &str, replies: impl IntoIterator<Item = Step>) -> Vec<Received> {
-    let server = Server::at_any_path(replies).await;
+    let server = Server::at_any_path(replies);
     let provider = model.split_once('/').unwrap().0;
     let providers = Providers::new()
         .base_url(provider, &server.url)
@@ -287,6 +288,7 @@ async fn a_gateway_gets_responses_for_a_responses_model_unless_it_has_none() {
     assert_eq!(path(&received[1]), "/v1/chat/completions");
 }
 
+#[cfg(feature = "providers")]
 #[tokio::test]
 async fn a_name_goes_out_as_written_and_every_provider_gets_the_tools() {
     let bedrock = json!({"output": {"message": {"role": "assistant", "content": [{"text": "Hi."}]}}, "stopReason": "end_turn"});
@@ -311,7 +313,7 @@ async fn a_name_goes_out_as_written_and_every_provider_gets_the_tools() {
         (
             "vertex/claude-max",
             &anthropic,
-            "publishers/anthropic/models/claude-max:rawPredict",
+            "publishers/anthropic/models/claude-max:streamRawPredict",
         ),
         ("ollama_cloud/qwen-max", &ollama, "api/chat"),
         (

@@ -1,9 +1,8 @@
 //! The five wire formats, from the server's side. Like the real services, each rejects a history
 //! in which a tool call has no result.
 
+use include_skill_testing::Received;
 use serde_json::{Value, json};
-
-use super::server::Received;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Protocol {
@@ -100,7 +99,7 @@ impl Protocol {
             Self::ChatCompletions => ("chat/completions", "content-type: application/json"),
             Self::Responses => ("responses", "authorization: Bearer "),
             Self::Anthropic => ("messages", "anthropic-version: 2023-06-01"),
-            Self::Gemini if request.is_streamed() => (
+            Self::Gemini if is_streamed(request) => (
                 "models/gemini-3-pro:streamGenerateContent?alt=sse",
                 "x-goog-api-key: ",
             ),
@@ -209,6 +208,10 @@ impl Protocol {
         }
         entries
     }
+}
+
+pub(super) fn is_streamed(request: &Received) -> bool {
+    request.body["stream"] == true || request.head.contains("alt=sse")
 }
 
 pub(super) fn list(value: &Value) -> impl Iterator<Item = &Value> {

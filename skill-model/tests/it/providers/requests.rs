@@ -41,7 +41,7 @@ async fn settings_reach_the_wire() {
             json!({"type": "any"}),
         ),
     ] {
-        let server = Server::start(protocol, [Turn::text("Hi.").into()]).await;
+        let server = Server::start(protocol, [Turn::text("Hi.").into()]);
         let schema = json!({"type": "object", "properties": {"any": true}});
         let request = greeting(protocol)
             .with_system("Be brief.")
@@ -82,7 +82,7 @@ async fn settings_reach_the_wire() {
 #[tokio::test]
 async fn a_local_server_needs_no_key() {
     let protocol = Protocol::ChatCompletions;
-    let server = Server::start(protocol, [Turn::text("Hi.").into()]).await;
+    let server = Server::start(protocol, [Turn::text("Hi.").into()]);
     // An empty key, so that one in the environment is not picked up.
     let providers = server.providers().api_key("openai", "");
     providers.complete(&greeting(protocol)).await.unwrap();
@@ -96,7 +96,7 @@ async fn reasoning_goes_back_to_its_own_model_only() {
             reasoning: Some("sealed-thought"),
             ..Turn::calls([["c1", "note", "{}"]])
         };
-        let server = Server::start(protocol, [turn.into(), Turn::text("Done.").into()]).await;
+        let server = Server::start(protocol, [turn.into(), Turn::text("Done.").into()]);
         let first = server
             .providers()
             .complete(&greeting(protocol))
@@ -126,7 +126,7 @@ async fn reasoning_goes_back_to_its_own_model_only() {
         assert_eq!(asked, protocol == Protocol::Responses);
 
         for other in PROTOCOLS.into_iter().filter(|&other| other != protocol) {
-            let server = Server::start(other, [Turn::text("Done.").into()]).await;
+            let server = Server::start(other, [Turn::text("Done.").into()]);
             server
                 .providers()
                 .complete(&Request::new(other.model(), history.clone()))
@@ -155,7 +155,7 @@ async fn arguments_that_are_not_json_keep_the_rest_of_the_turn() {
             ending: Ending::Length,
             ..Turn::calls(calls)
         };
-        let server = Server::start(protocol, [turn.into()]).await;
+        let server = Server::start(protocol, [turn.into()]);
         let response = server
             .providers()
             .complete(&greeting(protocol))
@@ -181,8 +181,7 @@ async fn a_host_tool_named_web_search_stays_the_hosts() {
         let server = Server::start(
             protocol,
             [Turn::calls([["c1", "web_search_by_host", "{}"]]).into()],
-        )
-        .await;
+        );
         let tool = ToolDefinition::new("web_search", "Our own index.", json!({"type": "object"}));
         let request = greeting(protocol).with_tools(vec![tool]);
         let response = server.providers().complete(&request).await.unwrap();
@@ -194,7 +193,7 @@ async fn a_host_tool_named_web_search_stays_the_hosts() {
 
 #[tokio::test]
 async fn an_output_schema_is_loosened_then_dropped_if_rejected() {
-    let node = json!({"$ref": "#/$defs/Node", "description": "Makes genai recurse without end."});
+    let node = json!({"$ref": "#/$defs/Node", "description": "A type that holds itself."});
     let schema = json!({
         "type": "object",
         "properties": {
@@ -212,7 +211,7 @@ async fn an_output_schema_is_loosened_then_dropped_if_rejected() {
         "/format",
     ];
     for (protocol, place) in PROTOCOLS.into_iter().zip(places) {
-        let server = Server::start(protocol, [Step::status(400), Turn::text("{}").into()]).await;
+        let server = Server::start(protocol, [Step::status(400), Turn::text("{}").into()]);
         let request = greeting(protocol).with_output_schema(schema.clone());
         assert_eq!(
             server.providers().complete(&request).await.unwrap().text(),
@@ -279,7 +278,7 @@ async fn failures_that_a_retry_cannot_fix_are_reported_at_once() {
                 "response",
             ),
         ] {
-            let server = Server::start(protocol, [step]).await;
+            let server = Server::start(protocol, [step]);
             let error = server
                 .providers()
                 .complete(&greeting(protocol))
@@ -300,7 +299,7 @@ async fn an_error_inside_a_200_is_an_error() {
             "application/json",
             r#"{"error": {"message": "upstream is down"}}"#,
         );
-        let server = Server::start(protocol, [body]).await;
+        let server = Server::start(protocol, [body]);
         let error = server
             .providers()
             .retries(0)

@@ -62,7 +62,7 @@ async fn triage(protocol: Protocol, steps: &[Step]) -> (Result<Verdict, Error>, 
         .iter()
         .cloned()
         .chain([Turn::text("Still here.").into()]);
-    let server = Server::start(protocol, steps).await;
+    let server = Server::start(protocol, steps);
     let mut session = session(protocol, server.providers()).await;
     let outcome = session.skill("triage").result().await;
     let afterwards = session.prompt("Are you there?").await;
@@ -77,7 +77,7 @@ async fn triage(protocol: Protocol, steps: &[Step]) -> (Result<Verdict, Error>, 
 #[tokio::test]
 async fn a_tool_round_trip_ends_in_a_result() {
     for protocol in PROTOCOLS {
-        let server = Server::start(protocol, [Turn::calls([READ_RUBRIC]).into(), submit()]).await;
+        let server = Server::start(protocol, [Turn::calls([READ_RUBRIC]).into(), submit()]);
         let mut session = session(protocol, server.providers()).await;
         let reply = session.skill("triage").reply::<Verdict>().await.unwrap();
         assert_eq!(
@@ -180,7 +180,7 @@ async fn a_lasting_500_ends_in_an_error() {
 #[tokio::test]
 async fn a_stalled_reply_times_out() {
     for protocol in PROTOCOLS {
-        let server = Server::start(protocol, [Step::Stall, submit()]).await;
+        let server = Server::start(protocol, [Step::Stall, submit()]);
         let mut session =
             session(protocol, server.providers().timeout(Duration::from_secs(2))).await;
         let error = session

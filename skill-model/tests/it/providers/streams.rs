@@ -45,7 +45,7 @@ async fn a_stream_adds_up_to_the_reply_that_comes_whole() {
                 ..text.clone()
             },
         ] {
-            let server = Server::start(protocol, [turn.clone().into(), turn.into()]).await;
+            let server = Server::start(protocol, [turn.clone().into(), turn.into()]);
             let whole = server
                 .providers()
                 .complete(&greeting(protocol))
@@ -71,7 +71,7 @@ async fn a_stream_adds_up_to_the_reply_that_comes_whole() {
 async fn a_server_that_cannot_stream_gives_one_piece() {
     for protocol in PROTOCOLS {
         let whole = Step::Json(200, protocol.body(&Turn::text("All at once.")));
-        let server = Server::start(protocol, [whole]).await;
+        let server = Server::start(protocol, [whole]);
         assert_eq!(
             stream(server.providers(), protocol).await.1,
             ["All at once."]
@@ -91,7 +91,7 @@ async fn a_stream_that_is_cut_anywhere_gives_no_tool_call() {
             ]
         });
         let cuts: Vec<_> = cuts.map(|cut| Step::Events(cut, Duration::ZERO)).collect();
-        let server = Server::start(protocol, cuts.clone()).await;
+        let server = Server::start(protocol, cuts.clone());
         let providers = server.providers().retries(0);
         for _ in cuts {
             let error = stream(providers.clone(), protocol).await.0.unwrap_err();
@@ -110,7 +110,7 @@ async fn a_broken_stream_is_tried_again_only_if_it_gave_no_text() {
         };
         let said = Turn::text("One two");
         let steps = [cut(&Turn::calls(CALLS)), cut(&said), said.into()];
-        let server = Server::start(protocol, steps).await;
+        let server = Server::start(protocol, steps);
         let (outcome, pieces) = stream(server.providers(), protocol).await;
         assert_eq!(outcome.unwrap_err().kind(), ModelErrorKind::Unavailable);
         assert_eq!(
@@ -132,7 +132,7 @@ async fn an_error_in_a_stream_is_quoted() {
             _ => json!({"error": {"type": "overloaded_error", "message": "it fell over"}}),
         };
         events.insert(events.len() - 1, protocol.frame(&error));
-        let server = Server::start(protocol, [Step::Events(events, Duration::ZERO)]).await;
+        let server = Server::start(protocol, [Step::Events(events, Duration::ZERO)]);
         let error = stream(server.providers(), protocol).await.0.unwrap_err();
         assert!(error.to_string().ends_with(": it fell over"), "{error}");
     }
@@ -146,7 +146,7 @@ async fn the_time_out_is_for_silence() {
     ));
     // Longer in all than the time-out, with pauses far below it.
     let slow = Step::Events(events.clone(), Duration::from_millis(100));
-    let server = Server::start(protocol, [slow, Step::Stuck(events[..2].to_vec())]).await;
+    let server = Server::start(protocol, [slow, Step::Stuck(events[..2].to_vec())]);
     let providers = server.providers().timeout(Duration::from_secs(2));
 
     assert!(
@@ -190,7 +190,7 @@ async fn calls_without_an_index_or_with_mixed_pieces_stay_apart() {
             .map(|piece| json!({"choices": [{"delta": {"tool_calls": [piece]}}]}));
         let chunks = chunks.chain([json!({"choices": [{"finish_reason": "stop"}]})]);
         let events = chunks.map(|chunk| protocol.frame(&chunk)).collect();
-        let server = Server::start(protocol, [Step::Events(events, Duration::ZERO)]).await;
+        let server = Server::start(protocol, [Step::Events(events, Duration::ZERO)]);
         let response = stream(server.providers(), protocol).await.0.unwrap();
         let expected = [
             ToolCall::new("c1", "note", json!([1])),
@@ -216,7 +216,7 @@ async fn events_of_the_wrong_shape_cause_no_panic() {
     ];
     for protocol in PROTOCOLS {
         let events = odd.iter().map(|event| protocol.frame(event)).collect();
-        let server = Server::start(protocol, [Step::Events(events, Duration::ZERO)]).await;
+        let server = Server::start(protocol, [Step::Events(events, Duration::ZERO)]);
         assert!(
             stream(server.providers().retries(0), protocol)
                 .await
