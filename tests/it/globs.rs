@@ -111,7 +111,7 @@ fn we_ignore_what_git_does() {
             .output()
     };
     if git(&["init", "--quiet"]).is_err() {
-        return eprintln!("skipped: git is not installed");
+        return include_skill_testing::skip("git");
     }
     let listed = git(&[
         "ls-files",
