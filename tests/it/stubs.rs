@@ -1,6 +1,7 @@
 //! `mytool skills install --stub`. The example `installer` tests what `show` prints.
 
-use std::process::ExitCode;
+use std::env;
+use std::process::{Command, ExitCode};
 
 use clap::{CommandFactory, Parser};
 use include_skill::install::{InstallCommand, Installer, SkillsCommand, SkillsSubcommand, Status};
@@ -24,7 +25,10 @@ fn tea(front: &str, body: &str) -> Skill {
 
 fn run(site: &Site, line: &str, skill: &Skill) -> ExitCode {
     let to = site.path("skills");
-    let words = line.split(' ').chain(["--to", to.to_str().unwrap()]);
+    run_words(line.split(' ').chain(["--to", to.to_str().unwrap()]), skill)
+}
+
+fn run_words<'a>(words: impl Iterator<Item = &'a str>, skill: &Skill) -> ExitCode {
     let skills = SkillSet::from(skill.clone());
     match Cli::parse_from(words) {
         Cli::Agents(command) => command.run("kettle", &skills),
@@ -102,5 +106,28 @@ fn a_skill_with_a_hook_or_a_restriction_gets_no_stub() {
         let code = run(&site, "mytool install --stub", &skill);
         assert_eq!(code, ExitCode::FAILURE, "{}", skill.source());
         assert!(!site.path("skills/tea").exists());
+    }
+}
+
+#[test]
+fn show_refuses_while_a_stub_stands_for_a_skill_that_has_gained_a_guard() {
+    // `show` looks in the current folder, so the test starts itself again in one of its own.
+    if env::var_os("IN_OWN_FOLDER").is_none() {
+        let (site, mut again) = (Site::new(), Command::new(env::current_exe().unwrap()));
+        again.arg("stubs::show_refuses").env("IN_OWN_FOLDER", "1");
+        let output = again.current_dir(site.path("")).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stdout);
+        return assert!(said.contains("ok. 1 passed"), "{said}");
+    }
+    let (plain, guarded) = (tea("", "Boil."), tea("disallowed-tools: Bash", "Boil."));
+    for (line, skill, code) in [
+        ("mytool show tea", &guarded, ExitCode::SUCCESS),
+        ("mytool install --stub", &plain, ExitCode::SUCCESS),
+        ("mytool show tea", &plain, ExitCode::SUCCESS),
+        ("mytool show tea", &guarded, ExitCode::FAILURE),
+        ("mytool install", &guarded, ExitCode::SUCCESS),
+        ("mytool show tea", &guarded, ExitCode::SUCCESS),
+    ] {
+        assert_eq!(run_words(line.split(' '), skill), code, "{line}");
     }
 }
