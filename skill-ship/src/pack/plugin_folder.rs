@@ -42,8 +42,10 @@ pub(super) fn plan(folder: &Path, files: &[Resource], sources: &Sources) -> Resu
     let is_in_skills = |path: &str| Path::new(path).starts_with(SKILLS);
     let is_packed = earlier.keys().any(|path| is_in_skills(path))
         && sources.ensure_apart(folder.join(SKILLS)).is_ok();
-    let (skills, manifests): (Vec<_>, Vec<_>) = (files.iter().cloned())
+    let (skills, manifests): (Vec<_>, Vec<_>) = files
+        .iter()
         .filter(|file| file.path() != RECORD)
+        .cloned()
         .partition(|file| is_in_skills(file.path()));
     let is_own_plugin =
         !is_packed && !skills.is_empty() && skills.iter().all(|file| is_there(folder, file));
