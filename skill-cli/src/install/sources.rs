@@ -28,7 +28,7 @@ impl Source {
                 .iter()
                 .map(|path| folder_of(path).to_owned())
                 .collect(),
-            reports: inner::check_paths(&loader, paths).concat(),
+            reports: inner::check_paths(loader, paths).concat(),
         }
     }
 
@@ -115,7 +115,7 @@ impl Source {
         }
         // Checked as one set, their links to each other are no findings.
         if all.len() > paths.len() {
-            self.reports = inner::check_paths(&loader, &all).concat();
+            self.reports = inner::check_paths(loader, &all).concat();
         }
     }
 
