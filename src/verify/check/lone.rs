@@ -7,7 +7,7 @@ use clap::Arg;
 
 use super::fault::{Fault, Kind, did_you_mean, hidden, shown, similar};
 use super::step::{Reader, name_of};
-use super::strict::is_excepted;
+use super::strict::{Grounds, is_excepted};
 use super::synopsis::{self, Item};
 use super::tree::{self, Feature};
 use super::{Checker, Subject, finding, line};
@@ -140,7 +140,7 @@ impl Checker<'_> {
         if let Some((path, fault)) = faults.into_iter().flatten().next()
             && subject != Subject::Foreign
         {
-            self.doubt(path, fault, place, vec![name.to_owned()]);
+            self.doubt(path, fault, place, Grounds::Bare(vec![name.to_owned()]));
         }
         match next {
             _ if name.len() < word.text.len() => {

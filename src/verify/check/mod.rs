@@ -19,7 +19,7 @@ use self::line::Outcome;
 use self::lone::Stray;
 use self::renamed::StandIn;
 use self::step::name_of;
-use self::strict::Doubt;
+use self::strict::{Doubt, Grounds};
 pub(super) use self::strict::is_excepted;
 pub(super) use self::synopsis::{has_gap, is_literal, is_placeholder};
 pub(super) use self::tree::is_built_in;
@@ -211,11 +211,9 @@ impl Checker<'_> {
             outcome.faults.clear();
         } else {
             self.verdict.count += 1;
-            let is_external =
-                outcome.is_external && !(kind == Kind::Unlabelled && call.is_english(0));
-            let external = outcome.unknown.iter().filter(|_| is_external).cloned();
-            for (name, fault) in external.chain(outcome.hidden.drain(..)) {
-                self.doubt(name, fault, place, Vec::new());
+            self.doubt_external(&outcome, call, place);
+            for (name, fault) in outcome.hidden.drain(..) {
+                self.doubt(name, fault, place, Grounds::Hidden);
             }
         }
         if let Some((name, stand_in)) = outcome.stand_in.take() {

@@ -101,13 +101,11 @@ fn is_whole_instruction(found: &Use, flags: &[String]) -> bool {
                             .any(|flag| flag.split([' ', '=']).next() == Some(word))
                     })
             });
-            let names = found
-                .meaning
-                .terms
-                .iter()
-                .filter(|term| term.starts_with(&found.program));
-            let is_only_name = found.arguments.len() <= names.count()
-                && (found.meaning.command.is_some() || found.arguments.len() <= 1);
+            // `tool note --draft` may be only the name of a flag.
+            let names = found.meaning.terms.iter().filter(|term| term.starts_with(&found.program));
+            let names = if found.meaning.command.is_some() { names.count() } else { 1 };
+            let words = found.arguments.iter().filter(|word| !word.text.starts_with('-'));
+            let is_only_name = words.count() <= names;
             !is_added && (stance > Stance::Named || !is_only_name)
         }
         _ => true,

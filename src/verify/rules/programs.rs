@@ -1,5 +1,6 @@
 //! The programs that the skills are held to, and the commands of theirs that a rule names.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::verify::check::{Definition, Verdict, is_literal, is_placeholder, shown};
@@ -144,6 +145,11 @@ pub(crate) fn never_run(program: &str, remedy: &str) -> String {
 
 fn parse_all(files: &[Arc<File>], program: &Program, parser: &Parser) -> Verdict {
     let uses = Use::all(files, program);
+    // A block with `tool --flag ...` lists flags, and may not have given each of them its dots.
+    let starts_with_flag = |found: &Use| found.words().first().is_some_and(|word| word.starts_with('-'));
+    let block = |found: &Use| std::ptr::from_ref(found.snippet());
+    let lists = uses.iter().filter(|it| starts_with_flag(it) && it.words().len() <= 3 && it.text().ends_with(" ..."));
+    let lists: BTreeSet<_> = lists.map(block).collect();
     let is_whole = |found: &&Use| {
         let is_shown_whole = match found.snippet().kind {
             Kind::Span => found.stance() == Stance::Run,
@@ -151,6 +157,7 @@ fn parse_all(files: &[Arc<File>], program: &Program, parser: &Parser) -> Verdict
         };
         is_shown_whole
             && !found.is_open
+            && !(starts_with_flag(found) && found.words().len() <= 2 && lists.contains(&block(found)))
             && !found.arguments.is_empty()
             && is_literal(&found.arguments, found.snippet())
     };

@@ -146,6 +146,7 @@ fn require_wants_one_of_the_flags_in_any_spelling() {
         "Run `«tea brew»`.",
         "- `«tea brew green»` makes a cup.",
         "Run `tea brew` with `--strong`.",
+        "`brew --weak` saves leaves.",
     ];
     assert_marks(&bodies, |it| {
         it.command(tea())

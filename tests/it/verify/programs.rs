@@ -32,6 +32,7 @@ fn english_warnings_and_other_programs_pass() {
     let bodies = [
         "Never use `tea debug`. `--secret` is deprecated.",
         "`shelf move` was removed.",
+        "It logs `shelf emptied`, `shelf full: 3 teas` and `list --all`.",
         "`shelf`, `shelf add`, `shelf <name>`, `brew green tea`, `exec -- ls --all`, `list --json`",
         "Run `git status`, and then `add -A`.",
         "Run `vault read --secret`, where `--secret` is needed.",
@@ -60,7 +61,11 @@ fn a_word_that_passes_for_an_external_subcommand_is_a_fault_and_a_lone_flag_is_n
         "Install `tea-pour`, and run `tea pour`.",
         "```toml\n[aliases]\nsip = \"brew\"\n\n[other]\ngulp = 1\n```\nRun `tea sip` or `tea «gulp»`.",
         "Run `tea deploy`.",
+        "With `b = \"tea brew\"` and `old = \"tea old\"`, run `tea b` or `tea «old»`.",
+        "Run `tea shelf dust` or `tea shelf «wash»`.",
     ];
+    let shelf = |it: Command| it.allow_external_subcommands(true).after_help("`dust` does not wash.");
+    let tea = || tea().mut_subcommand("shelf", shelf);
     assert_marks(&bodies, |it| {
         it.command(tea().allow_external_subcommands(true))
             .except(["tea deploy"])
@@ -127,6 +132,13 @@ fn a_parser_gets_each_whole_and_literal_line_and_no_other() {
         "`tea` refuses this command: no such command"
     );
     assert_eq!((fault.line(), fault.column()), (9, 5));
+}
+
+#[test]
+fn a_parser_is_spared_a_list_of_flags() {
+    let body = "```sh\ntea --a <x> ...\ntea --b\n«tea c»\n```\n```sh\n«tea --b»\n```";
+    let parser = |words: &[String]| (words == ["exec"]).then_some(()).ok_or(String::new());
+    assert_marks(&[body], |it| it.parser("tea", parser));
 }
 
 #[test]
