@@ -97,5 +97,15 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
 #[cfg(all(feature = "run", feature = "serve"))]
 fn our_skill_matches_this_command() {
     let skill = include_skill::include_skill!("../skills/skills-assist");
-    include_skill::verify::commands(skill, Command::command()).unwrap();
+    let coverage = include_skill::verify::Verifier::new(skill)
+        .command(Command::command())
+        .forbid("include-skill serve", "it waits for a client")
+        .require(
+            "include-skill run",
+            ["--dry-run"],
+            "otherwise it calls a model",
+        )
+        .check()
+        .unwrap();
+    coverage.deny_unknown(&[]).unwrap();
 }

@@ -147,7 +147,11 @@ fn write(command: &Command, path: &str, is_top: bool, inherited: &[&Arg], text: 
 }
 
 fn item(text: &mut String, indent: &str, code: &str, about: &str) {
-    let colon = if about.is_empty() { "" } else { ": " };
+    let colon = match about.chars().next() {
+        None => "",
+        Some('(') => " ",
+        Some(_) => ": ",
+    };
     text.extend([indent, "- `", code, "`", colon, about, "\n"]);
 }
 

@@ -83,12 +83,12 @@ fn fence<'a>(page: &'a str, label: &str) -> &'a str {
     rest.split_once("```").unwrap().0
 }
 
-/// The error for `skill` once `tally count --distinct` has been renamed, as a page shows it.
-fn drift(skill: include_skill::Skill) -> String {
+/// The error once `tally count --distinct` has been renamed, as a page shows it.
+fn drift(verifier: include_skill::verify::Verifier) -> String {
     use clap::{Command, arg};
     let count = Command::new("count").args([arg!(<text>), arg!(--"distinct-only")]);
     let program = Command::new("tally").subcommand(count);
-    let error = include_skill::verify::commands(skill, program).unwrap_err();
+    let error = verifier.command(program).check().unwrap_err();
     format!("```text\n{error}\n```")
 }
 
@@ -96,7 +96,7 @@ fn drift(skill: include_skill::Skill) -> String {
 fn the_readme_shows_the_real_error_of_a_renamed_flag() {
     let readme = std::fs::read_to_string("README.md").unwrap();
     let skill = include_skill::Skill::from_files([("SKILL.md", fence(&readme, "markdown"))]);
-    let error = drift(skill.unwrap());
+    let error = drift(include_skill::verify::Verifier::new(skill.unwrap()));
     assert!(readme.contains(&error), "{error}");
 }
 
@@ -120,6 +120,9 @@ fn the_tutorial_shows_real_errors_and_ends_with_a_clean_skill() {
     write("evals/evals.json", fence(&page, "json"));
     let report = include_skill::Loader::new().check(&folder);
     assert!(report.diagnostics().is_empty(), "{report:?}");
-    let error = drift(report.load().unwrap());
+    let error = drift(include_skill::verify::Verifier::load(root.path()).unwrap());
+    let error = error
+        .replace(root.path().to_str().unwrap(), "skills")
+        .replace('\\', "/");
     assert!(page.contains(&error), "{error}");
 }

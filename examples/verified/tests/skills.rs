@@ -1,11 +1,9 @@
-use clap::CommandFactory;
-use example_verified::cli::Cli;
 use example_verified::skills;
 
+/// trycmd runs each `console` fence against the real binaries, and compares what they print.
 #[test]
-fn skills_match_the_cli() {
-    let coverage = include_skill::verify::commands(&skills::ALL, Cli::command()).unwrap();
-    coverage.require_complete().unwrap();
+fn the_sessions_are_real() {
+    trycmd::TestCases::new().case("skills/**/*.md");
 }
 
 #[test]

@@ -441,8 +441,8 @@ lints! {
     }
     Drift "drift" DENY {
         CommandDrift "command_drift"
-        "From `verify::commands`: a skill shows a subcommand, flag or value that the program does \
-         not take. No macro or `check` reports it, and no level changes it."
+        "From `verify::commands` or a `Verifier`: a skill shows a command that the program does not \
+         take, or says something else of it that is not true. No macro or `check` reports it, and no level changes it."
         "Correct the skill. If the example is wrong on purpose, allow it in place with a comment."
     }
     Refused "refused" DENY {

@@ -37,7 +37,10 @@ pub(crate) fn is_excepted(name: &str, exceptions: &[String]) -> bool {
     exceptions.iter().any(|exception| {
         let exception: Vec<&str> = exception.split_whitespace().collect();
         let skipped = usize::from(exception.len() == 1 && words.len() > 1);
-        !exception.is_empty() && words[skipped..].windows(exception.len()).any(|it| it == exception)
+        !exception.is_empty()
+            && words[skipped..]
+                .windows(exception.len())
+                .any(|it| it == exception)
     })
 }
 
@@ -56,7 +59,9 @@ pub(super) fn defined_words(file: &File, program: &str) -> BTreeSet<String> {
             if line.trim_start().starts_with('[') || key.starts_with("alias") {
                 is_among_aliases = key.starts_with("alias");
             }
-            let mut words = value.split(|letter| !is_letter(letter)).filter(|it| !it.is_empty());
+            let mut words = value
+                .split(|letter| !is_letter(letter))
+                .filter(|it| !it.is_empty());
             let is_short_for = words.next() == Some(program) && words.next() != Some(key);
             (is_among_aliases || is_short_for).then(|| key.rsplit('.').next())?
         })
@@ -68,23 +73,42 @@ impl Checker<'_> {
     pub(super) fn doubt(&mut self, name: String, fault: Fault, place: Place<'_>, grounds: Grounds) {
         if self.program.is_strict && place.stance() != Stance::Warned {
             let finding = finding(place, fault);
-            self.doubts.push(Doubt { name, grounds, finding });
+            self.doubts.push(Doubt {
+                name,
+                grounds,
+                finding,
+            });
         }
     }
 
     /// A span such as `pane move`. Its first word may name subcommands at several levels, and it is
     /// a fault only if it fits none of them. Gives the reading that fits.
-    pub(super) fn bare_span(&mut self, call: &Call<'_>, place: Place<'_>, subject: Subject) -> Option<Outcome> {
+    pub(super) fn bare_span(
+        &mut self,
+        call: &Call<'_>,
+        place: Place<'_>,
+        subject: Subject,
+    ) -> Option<Outcome> {
         let first = &call.arguments.first()?.text;
         if COMMON.split(' ').any(|name| name == first) {
             return None;
         }
         let parents = 0..self.tree.nodes.len();
-        let parents: Vec<usize> = parents.filter(|&it| self.tree.subcommand(it, first).is_some()).collect();
-        let read = |parent| (parent, line::check(&mut self.tree, parent, call, place.snippet()));
+        let parents: Vec<usize> = parents
+            .filter(|&it| self.tree.subcommand(it, first).is_some())
+            .collect();
+        let read = |parent| {
+            (
+                parent,
+                line::check(&mut self.tree, parent, call, place.snippet()),
+            )
+        };
         let readings: Vec<(usize, Outcome)> = parents.into_iter().map(read).collect();
-        let is_near = |parent| parent == 0 || matches!(subject, Subject::Ours(node) if self.tree.holds(parent, node));
-        let rank = |(parent, it): &(usize, Outcome)| (!it.faults.is_empty(), !is_near(*parent), *parent);
+        let is_near = |parent| {
+            parent == 0 || matches!(subject, Subject::Ours(node) if self.tree.holds(parent, node))
+        };
+        let rank =
+            |(parent, it): &(usize, Outcome)| (!it.faults.is_empty(), !is_near(*parent), *parent);
         let (parent, mut outcome) = readings.into_iter().min_by_key(rank)?;
         let is_name_alone = call.arguments.len() == 1 && place.stance() <= Stance::Named;
         // The name of a nested subcommand is often a plain word, so the text must be about its parent.
@@ -99,7 +123,10 @@ impl Checker<'_> {
         });
         let wrong = wrong.map(|fault| {
             let words = place.snippet().slice(call.span.start..fault.span.end);
-            (format!("{} {words}", self.tree.nodes[parent].path), fault.clone())
+            (
+                format!("{} {words}", self.tree.nodes[parent].path),
+                fault.clone(),
+            )
         });
         for (name, fault) in wrong.into_iter().chain(outcome.hidden.drain(..)) {
             let grounds = Grounds::Bare(vec![first.clone(), written(&fault).to_owned()]);
@@ -117,8 +144,16 @@ impl Checker<'_> {
             return;
         }
         let command = self.tree.nodes[outcome.node].command;
-        let help = [command.get_long_about(), command.get_after_help(), command.get_after_long_help()];
-        let help: String = help.into_iter().flatten().map(|text| format!("{text} ")).collect();
+        let help = [
+            command.get_long_about(),
+            command.get_after_help(),
+            command.get_after_long_help(),
+        ];
+        let help: String = help
+            .into_iter()
+            .flatten()
+            .map(|text| format!("{text} "))
+            .collect();
         for (name, fault) in outcome.unknown.iter().cloned() {
             let word = name.rsplit(' ').next().unwrap_or_default();
             if outcome.node == 0 || !help.contains(&format!("`{word}`")) {
@@ -131,13 +166,24 @@ impl Checker<'_> {
     pub(super) fn settle_doubts(&mut self) {
         let place = |finding: &Finding| (finding.file.path.clone(), finding.span.start);
         let mut taken: BTreeSet<_> = self.verdict.faults.iter().map(place).collect();
-        for Doubt { name, grounds, mut finding } in std::mem::take(&mut self.doubts) {
+        for Doubt {
+            name,
+            grounds,
+            mut finding,
+        } in std::mem::take(&mut self.doubts)
+        {
             let is_explained = match grounds {
                 Grounds::Hidden => false,
-                Grounds::External => name.rsplit(' ').next().is_some_and(|word| self.defined.contains(word)),
+                Grounds::External => name
+                    .rsplit(' ')
+                    .next()
+                    .is_some_and(|word| self.defined.contains(word)),
                 Grounds::Bare(words) => words.iter().any(|word| self.foreign.contains(word)),
             };
-            if !is_explained && !is_excepted(&name, self.exceptions) && taken.insert(place(&finding)) {
+            if !is_explained
+                && !is_excepted(&name, self.exceptions)
+                && taken.insert(place(&finding))
+            {
                 finding.add_help(&format!("If it is right, add `.except([{name:?}])`"));
                 self.verdict.faults.push(finding);
             }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use include_skill_core::inner;
 use include_skill_format::error::{error, invalid};
+use include_skill_format::places::paths::slashed;
 use include_skill_format::text::printable;
 
 pub(super) use self::file::{File, Finding};
@@ -131,7 +132,7 @@ impl Files {
                 let message = format!(
                     "`{}` is larger than 4 MiB, which is the limit for checking its commands; \
                      split it, or leave it out with `exclude`",
-                    printable(&path.to_string_lossy().replace('\\', "/"))
+                    printable(&slashed(&path))
                 );
                 self.refusal
                     .get_or_insert(error(ErrorKind::Invalid, message));

@@ -139,7 +139,7 @@ fn stands_alone(line: &str) -> bool {
     line.is_empty() || line.starts_with(['#', '|', '\x02']) || line.starts_with("---")
 }
 
-/// Every mark that ends a sentence or a cell is `.`, and every one that only pauses is `,`.
+/// Every mark that ends a sentence or a cell is `.`, and a dash or an arrow is `:`.
 pub(super) fn words(text: &str) -> Vec<String> {
     let text = text.to_lowercase().replace('’', "'");
     let text = text.replace("e.g.", "like").replace("i.e.", "like");
@@ -156,8 +156,9 @@ pub(super) fn words(text: &str) -> Vec<String> {
         let mark = match character {
             '`' => CODE,
             '.' | '!' | '?' | ';' | '|' => ".",
-            ',' | ':' | '—' | '–' | '→' => ",",
-            '-' if !goes_on && !words.is_empty() => ",",
+            ',' => ",",
+            ':' | '—' | '–' | '→' => ":",
+            '-' if !goes_on && !words.is_empty() => ":",
             '(' => "(",
             ')' => ")",
             '❌' | '✗' | '✘' | '🚫' | '⛔' => "wrong",

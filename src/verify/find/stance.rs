@@ -83,14 +83,12 @@ impl Prose {
         let verb = sentence
             .iter()
             .rev()
-            .find(|word| !is(FILLERS, word) && *word != ",");
+            .find(|word| !is(FILLERS, word) && !is(", :", word));
         let is_told = verb.is_some_and(|verb| is(VERBS, verb))
             || sentence.last().is_some_and(|word| is("via with", word));
 
         let continues_lead_in = self.is_listed(&paragraph)
-            && (before.iter()).all(|word| {
-                is(FILLERS, word) || is(VERBS, word) || is(". ,", word) || word.len() < 2
-            });
+            && (before.iter()).all(|word| is(FILLERS, word) || is(VERBS, word) || word.len() < 2);
         let lead_in = continues_lead_in.then(|| self.lead_in(paragraph.start, true));
         let lead_in = lead_in.flatten().map(|range| self.words(range));
         let title = self.column_title(paragraph.start, start);
@@ -135,7 +133,8 @@ fn denial(words: &[String], at: usize) -> Option<Denial> {
     let own = words[at].as_str();
     let forbids = "can't cannot don't dont mustn't never refrain shouldn't";
     let is_delegated = is(PEOPLE, own)
-        && (is(VERBS, next) || (is("can may must should to will", next) && is(VERBS, then)));
+        && ((is(VERBS, next) && previous == "the")
+            || (is("can may must should to will", next) && is(VERBS, then)));
     if is("fail forget hesitate just omit only skip", next) {
         None
     } else if is(forbids, own)
@@ -149,7 +148,7 @@ fn denial(words: &[String], at: usize) -> Option<Denial> {
         let is_other = is(
             "formerly legacy neither no not old replaces unlike without",
             own,
-        ) || is(LABELS, own)
+        ) || (is(LABELS, own) && !is("by via with", next))
             || own.ends_with("n't")
             || matches!(
                 (previous, own),
@@ -159,65 +158,100 @@ fn denial(words: &[String], at: usize) -> Option<Denial> {
     }
 }
 
+/// A denial that is still in force, and what has come since.
+#[derive(Clone, Copy)]
+struct Denied {
+    denial: Denial,
+    /// It is "never run" or "avoid", so a colon may bring the commands that it means.
+    is_of_running: bool,
+    is_in_brackets: bool,
+    has_object: bool,
+    has_paused: bool,
+}
+
 /// Whether the start of a sentence denies what comes after it.
 fn is_negated(words: &[String]) -> bool {
-    let mut denied: Option<Denial> = None;
-    // Whether the denial has had something to deny, and whether a pause has come since.
-    let (mut has_object, mut has_paused, mut in_condition) = (false, false, false);
+    let mut denied: Option<Denied> = None;
+    let (mut in_condition, mut in_brackets) = (false, false);
     for (at, word) in words.iter().enumerate() {
         let word = word.as_str();
         let previous = at.checked_sub(1).map_or("", |at| words[at].as_str());
-        let is_turn = is("always but correct otherwise so then", word)
-            || (word == "instead" && words.get(at + 1).is_none_or(|next| next != "of"));
-        if word == "without" && denied.is_some() {
+        let next = words.get(at + 1).map_or("", String::as_str);
+        let is_turn =
+            is("always but correct otherwise so then", word) || (word == "instead" && next != "of");
+        in_brackets = word == "(" || (in_brackets && word != ")");
+        in_condition &= !is(", : )", word);
+        if word == "without" && (denied.is_some() || (at == 0 && next == CODE)) {
             denied = None;
         } else if let Some(denial) = denial(words, at) {
-            denied = match denied {
-                _ if in_condition => Some(Denial::Next),
-                Some(Denial::Clause) => denied,
-                _ => Some(denial),
-            };
-            (has_object, has_paused) = (false, false);
+            let goes_on = denied.is_some_and(|it| it.denial == Denial::Clause);
+            denied = Some(Denied {
+                denial: if in_condition {
+                    Denial::Next
+                } else if goes_on {
+                    Denial::Clause
+                } else {
+                    denial
+                },
+                is_of_running: is(VERBS, next) || word.starts_with("avoid") || next == "do",
+                is_in_brackets: in_brackets,
+                has_object: false,
+                has_paused: false,
+            });
         } else if is_turn || (is(CONDITIONS, word) && previous != ",") {
             (denied, in_condition) = (None, !is_turn);
-        } else if is(", ( )", word) {
-            // "Never, for any reason, run" has no object before its pause.
-            (has_paused, in_condition) = (true, false);
-            if (has_object && denied == Some(Denial::Next) && previous != CODE) || word == ")" {
-                denied = denied.filter(|&denial| denial == Denial::Clause);
-            }
-        } else if is(VERBS, word) {
-            let is_new_clause = has_paused || denied == Some(Denial::Next);
-            if has_object && is_new_clause && !is("or nor", previous) {
-                denied = None;
-            }
-            has_paused = false;
-        } else if word == CODE {
-            has_object = true;
-        } else if !is(FILLERS, word) {
-            denied = denied.filter(|&denial| denial == Denial::Clause || word == "longer");
-            has_object |= !has_paused && !is("circumstance circumstances longer", word);
+        } else {
+            denied = denied.and_then(|denied| denied.after(previous, word));
         }
     }
     denied.is_some()
 }
 
+impl Denied {
+    /// What is left of it after one more word.
+    fn after(mut self, previous: &str, word: &str) -> Option<Self> {
+        let is_narrow = self.denial == Denial::Next;
+        let ends = match word {
+            ")" => is_narrow || self.is_in_brackets,
+            ":" => self.has_object && (is_narrow || !self.is_of_running),
+            "," | "(" => self.has_object && is_narrow && previous != CODE,
+            // "Don't guess, run", but not "never open, launch or run".
+            _ if is(VERBS, word) => {
+                self.has_object && (self.has_paused || is_narrow) && !is("or nor", previous)
+            }
+            _ => is_narrow && !is(FILLERS, word) && word != "longer",
+        };
+        // "Never, for any reason, run" has no object before its pause.
+        let is_object = !is(FILLERS, word) && !is(VERBS, word) && !self.has_paused;
+        self.has_object |=
+            word == CODE || (is_object && !is(", : circumstance circumstances longer", word));
+        self.has_paused = is(", : ( )", word) || (self.has_paused && !is(VERBS, word));
+        (!ends).then_some(self)
+    }
+}
+
 /// Whether a heading, a comment or a lead-in warns of whatever stands under it: "Never run these:",
 /// "WRONG" or "Commands to avoid", but not "Do not count by hand:".
 fn is_warning(words: &[String]) -> bool {
-    let end = words.iter().rposition(|word| !is(". ,", word));
+    let end = words.iter().rposition(|word| !is(". , :", word));
     let words = last_sentence(&words[..end.map_or(0, |end| end + 1)]);
     let is_open = |at: usize| {
         let mut rest = words[at + 1..].iter().map(String::as_str);
         let object = rest.find(|word| !is(FILLERS, word) && !is(VERBS, word) && *word != "do");
-        object.is_none_or(|word| is(", as from in since because usage example examples", word))
+        object.is_none_or(|word| is(", : as from in since because usage example examples", word))
     };
     let warns = |at: usize| {
-        (denial(words, at) == Some(Denial::Clause) || is(LABELS, &words[at])) && is_open(at)
+        // "See what would be removed:" is no label.
+        let is_label =
+            is(LABELS, &words[at]) && (at < 2 || !is("bad broken removed wrong", &words[at]));
+        (denial(words, at) == Some(Denial::Clause) || is_label) && is_open(at)
     };
     (0..words.len()).rfind(|&at| warns(at)).is_some_and(|at| {
         let rest = &words[at..];
-        let clause = rest.split(|word| word == ",").next().unwrap_or_default();
+        let clause = rest
+            .split(|word| is(", :", word))
+            .next()
+            .unwrap_or_default();
         let has_other_advice = rest[clause.len()..]
             .iter()
             .any(|word| is("instead run use", word));
@@ -235,6 +269,11 @@ fn is_disowned(after: &[String]) -> bool {
     let rest = &after[siblings.count()..];
     let sentences = rest.split_inclusive(|word| word == ".").take(2);
     let rest = &rest[..sentences.map(<[String]>::len).sum()];
+    let beyond = if rest.iter().any(|word| word == CODE) {
+        CODE
+    } else {
+        "."
+    };
     let rest: Vec<&str> = rest
         .iter()
         .map(String::as_str)
@@ -242,17 +281,18 @@ fn is_disowned(after: &[String]) -> bool {
         .collect();
     let clause = rest.split(|&word| word == ".").next().unwrap_or_default();
 
-    let links = "( , are be been command flag has have is now strictly subcommand tool was were";
+    let links = "( , : are be been command flag has have is now strictly subcommand tool was were";
     let predicate = clause.iter().find(|word| !is(links, word));
-    let is_gone = predicate
-        .is_some_and(|word| is(LABELS, word) || is("gone legacy renamed replaced retired", word));
+    let is_gone = predicate.is_some_and(|word| {
+        (is(LABELS, word) && *word != "avoid") || is("gone legacy renamed replaced retired", word)
+    });
     let is_for_people = clause.windows(2).any(|pair| {
         (pair[0] == "for" && is("human humans people", pair[1])) || pair[1] == "human-only"
     });
     let is_refused = (0..rest.len()).any(|at| {
-        let word = |offset: usize| rest.get(at + offset).copied().unwrap_or(".");
+        let word = |offset: usize| rest.get(at + offset).copied().unwrap_or(beyond);
         let is_not = is("never not", word(0)) || word(0).ends_with("n't");
-        let is_this = |word| is(". , ) either it that them these this those", word);
+        let is_this = |word| is(". , : ) either it that them these this those", word);
         (is_not && is(VERBS, word(1)) && is_this(word(2)))
             || (is_not && is("allowed available exist permitted supported", word(1)))
             || (is_not && word(1) == "be" && is("called executed invoked run used", word(2)))

@@ -102,9 +102,20 @@ fn is_whole_instruction(found: &Use, flags: &[String]) -> bool {
                     })
             });
             // `tool note --draft` may be only the name of a flag.
-            let names = found.meaning.terms.iter().filter(|term| term.starts_with(&found.program));
-            let names = if found.meaning.command.is_some() { names.count() } else { 1 };
-            let words = found.arguments.iter().filter(|word| !word.text.starts_with('-'));
+            let names = found
+                .meaning
+                .terms
+                .iter()
+                .filter(|term| term.starts_with(&found.program));
+            let names = if found.meaning.command.is_some() {
+                names.count()
+            } else {
+                1
+            };
+            let words = found
+                .arguments
+                .iter()
+                .filter(|word| !word.text.starts_with('-'));
             let is_only_name = words.count() <= names;
             !is_added && (stance > Stance::Named || !is_only_name)
         }

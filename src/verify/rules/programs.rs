@@ -146,9 +146,16 @@ pub(crate) fn never_run(program: &str, remedy: &str) -> String {
 fn parse_all(files: &[Arc<File>], program: &Program, parser: &Parser) -> Verdict {
     let uses = Use::all(files, program);
     // A block with `tool --flag ...` lists flags, and may not have given each of them its dots.
-    let starts_with_flag = |found: &Use| found.words().first().is_some_and(|word| word.starts_with('-'));
+    let starts_with_flag = |found: &Use| {
+        found
+            .words()
+            .first()
+            .is_some_and(|word| word.starts_with('-'))
+    };
     let block = |found: &Use| std::ptr::from_ref(found.snippet());
-    let lists = uses.iter().filter(|it| starts_with_flag(it) && it.words().len() <= 3 && it.text().ends_with(" ..."));
+    let lists = uses
+        .iter()
+        .filter(|it| starts_with_flag(it) && it.words().len() <= 3 && it.text().ends_with(" ..."));
     let lists: BTreeSet<_> = lists.map(block).collect();
     let is_whole = |found: &&Use| {
         let is_shown_whole = match found.snippet().kind {
@@ -157,7 +164,9 @@ fn parse_all(files: &[Arc<File>], program: &Program, parser: &Parser) -> Verdict
         };
         is_shown_whole
             && !found.is_open
-            && !(starts_with_flag(found) && found.words().len() <= 2 && lists.contains(&block(found)))
+            && !(starts_with_flag(found)
+                && found.words().len() <= 2
+                && lists.contains(&block(found)))
             && !found.arguments.is_empty()
             && is_literal(&found.arguments, found.snippet())
     };

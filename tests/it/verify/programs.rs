@@ -64,7 +64,10 @@ fn a_word_that_passes_for_an_external_subcommand_is_a_fault_and_a_lone_flag_is_n
         "With `b = \"tea brew\"` and `old = \"tea old\"`, run `tea b` or `tea «old»`.",
         "Run `tea shelf dust` or `tea shelf «wash»`.",
     ];
-    let shelf = |it: Command| it.allow_external_subcommands(true).after_help("`dust` does not wash.");
+    let shelf = |it: Command| {
+        it.allow_external_subcommands(true)
+            .after_help("`dust` does not wash.")
+    };
     let tea = || tea().mut_subcommand("shelf", shelf);
     assert_marks(&bodies, |it| {
         it.command(tea().allow_external_subcommands(true))
@@ -187,7 +190,7 @@ fn a_reference_is_compact_true_and_complete() {
     };
     let expected = "\
 - `tea`
-  - `-v|--verbose`: (repeatable; global)
+  - `-v|--verbose` (repeatable; global)
 - `tea brew [leaves]`
   - `-s|--strong`
   - `--weak`

@@ -140,14 +140,16 @@ fn in_next_code(file: &File, index: usize) -> Names {
     let words = file
         .prose
         .words(own.range.end..next.range.start.min(own.range.end + 80));
-    let links = ", argument arguments as following follows input like parameters passing so the these this tool with";
+    let links = ", : argument arguments as following follows input like parameters passing so the these this tool with";
     let is_linked = next.range.start < own.range.end + 80
         && words
             .iter()
             .all(|word| links.split(' ').any(|link| link == word));
     let paragraph = file.prose.paragraph(own.range.start);
     let before = file.prose.words(paragraph.start..own.range.start);
-    let is_call = words.iter().any(|word| word != "," && word != "tool")
+    let is_call = words
+        .iter()
+        .any(|word| !matches!(word.as_str(), "," | ":" | "tool"))
         || before
             .iter()
             .rev()

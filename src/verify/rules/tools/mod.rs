@@ -6,11 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use include_skill_compiler::nearest;
+use include_skill_format::text::offset_in;
 use serde_json::Value as Json;
 
 use crate::verify::check::{did_you_mean, is_excepted, listing, shown, similar};
 use crate::verify::files::{File, Files, Finding};
-use crate::verify::find::{Format, Stance};
+use crate::verify::find::{Code, Format, Stance};
 
 /// Fences that hold no program, in which a word with the tools' prefix can only be a tool.
 const DATA: &[&str] = &[
@@ -181,7 +183,7 @@ impl<'a> Tools<'a> {
         let is_gap = |letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter);
         let mention = |word: &'f str| {
             let word = word.trim_start_matches(['_']);
-            let start = word.as_ptr().addr() - source.as_ptr().addr();
+            let start = offset_in(source, word);
             let (before, after) = (&source[..start], &source[start + word.len()..]);
             // `ctx_*` and `ctx_<name>` stand for many.
             if word.ends_with(['_', '-']) && after.starts_with(['*', '<', '{', '…', '`'])
@@ -228,8 +230,7 @@ impl<'a> Tools<'a> {
                     .by_name
                     .get_key_value(mention.name())
                     .map(|(name, _)| *name);
-                let near =
-                    || include_skill_compiler::nearest(mention.name(), names.iter().copied());
+                let near = || nearest(mention.name(), names.iter().copied());
                 tools.entry(server).or_default().extend(name.or_else(near));
             }
         }
@@ -277,7 +278,7 @@ fn is_meant(file: &File, span: Range<usize>, is_tool: bool) -> bool {
         || ["/", "::", "=", " =", "\":"]
             .iter()
             .any(|mark| after.starts_with(mark));
-    let is_first = |code: &crate::verify::find::Code| code.start == span.start;
+    let is_first = |code: &Code| code.start == span.start;
     !is_other
         && match code.map(|code| (code, code.language.as_deref())) {
             // `count` and `tally-cli` are ordinary words, unless they start a span.
