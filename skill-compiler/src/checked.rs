@@ -30,8 +30,23 @@ pub struct Checked {
     pub(crate) beside: BTreeSet<String>,
     /// The names that its texts have in the place of a sibling.
     pub(crate) named: BTreeSet<String>,
+    /// The skills that it sends the model to.
+    pub(crate) referrals: Vec<Referral>,
     /// The globs that matched something, if every file was seen.
     pub(crate) matched: Option<BTreeSet<String>>,
+}
+
+/// A place where a skill sends the model to another.
+#[derive(Clone, Debug)]
+pub(crate) struct Referral {
+    pub(crate) file: String,
+    pub(crate) span: Range<usize>,
+    /// With the plugin that it is written after, if any.
+    pub(crate) name: String,
+    /// The text calls it a skill, which `/name` alone does not.
+    pub(crate) is_skill: bool,
+    /// The model is to call it, and not just to know of it.
+    pub(crate) is_call: bool,
 }
 
 impl Checked {
@@ -46,6 +61,7 @@ impl Checked {
             levels: levels.clone(),
             beside: BTreeSet::new(),
             named: BTreeSet::new(),
+            referrals: Vec::new(),
             matched: None,
         }
     }

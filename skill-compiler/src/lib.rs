@@ -4,9 +4,7 @@
 //! of `include-skill` require this one at an exact version; depend on `include-skill` yourself.
 
 mod checked;
-mod commonmark;
 mod content;
-mod draw;
 pub mod evals;
 mod file;
 pub mod frontmatter;
@@ -18,6 +16,7 @@ mod run;
 mod settings;
 pub mod source;
 pub mod targets;
+mod usage;
 
 pub use crate::checked::Checked;
 pub use crate::file::{Content, File};
@@ -26,3 +25,4 @@ pub use crate::options::{Options, lint_named};
 pub use crate::run::Request;
 pub use crate::settings::Settings;
 pub use crate::targets::Target;
+pub use crate::usage::{Language, scripts};

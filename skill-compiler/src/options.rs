@@ -17,6 +17,8 @@ pub struct Options {
     pub levels: Levels,
     pub(crate) filter: Filter,
     pub(crate) targets: BTreeSet<Target>,
+    /// The most characters that the instructions should have.
+    pub(crate) budget: Option<usize>,
 }
 
 impl Options {

@@ -15,7 +15,7 @@ use crate::source::locate::{exact_path, nearest_manifest, read_manifest};
 
 /// In the order in which they apply, so that of two levels for one name the stricter wins.
 const KEYS: &[&str] = &[
-    "skills", "skip", "allow", "warn", "deny", "exclude", "include", "target",
+    "skills", "skip", "allow", "warn", "deny", "exclude", "include", "target", "budget",
 ];
 
 /// What a package's manifest says of its skills. A manifest that says nothing gives the defaults.
@@ -125,6 +125,10 @@ impl Settings {
             .iter()
             .filter_map(|key| Some((key, entries.get(*key)?)))
         {
+            if *key == "budget" {
+                self.budget(value);
+                continue;
+            }
             let items = value.get_ref().as_array().filter(|_| *key != "skills");
             for item in items.map_or(std::slice::from_ref(value), |items| &items[..]) {
                 self.item(key, item);
@@ -143,6 +147,16 @@ impl Settings {
                     None => format!("the settings are `{}`", KEYS.join("`, `")),
                 },
             });
+        }
+    }
+
+    fn budget(&mut self, value: &Spanned<DeValue<'_>>) {
+        let number = value.get_ref().as_integer();
+        let budget = number.and_then(|it| usize::from_str_radix(it.as_str(), it.radix()).ok());
+        self.options.budget = budget.filter(|budget| *budget > 0);
+        if self.options.budget.is_none() {
+            let message = "`budget` must be a number of characters above 0".to_owned();
+            self.invalid(value.span(), message, "write `budget = 16000`");
         }
     }
 

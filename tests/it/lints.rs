@@ -11,6 +11,7 @@ fn breaking(lint: &str) -> Tea {
     let edited =
         |from, to: &str| Tea::plain().file("SKILL.md", source("", "Boil water.").replace(from, to));
     let settings = |keys: &str| format!("[package.metadata.include-skill]\n{keys}\n");
+    let coffee = |front| source(front, "Grind.").replace(": tea", ": coffee");
     match lint {
         "skill_not_found" => Tea::plain().file("../coffee/skill.md", ""),
         "unreadable_file" => Tea::plain().link("notes.md", "gone.md"),
@@ -111,6 +112,35 @@ fn breaking(lint: &str) -> Tea {
         "large_upload" => ["a.mp4", "b.mp4", "c.mp4"]
             .iter()
             .fold(Tea::plain(), |tea, name| tea.sparse(name, 20 << 20)),
+        "script_argument" => body("Run `python3 boil.py --liters 2`.").file(
+            "boil.py",
+            "import argparse\nparser.add_argument('--litres')\n",
+        ),
+        "missing_skill" => body("Use the `coffe` skill.").file("../coffee/SKILL.md", coffee("")),
+        "user_only_skill" => body("Use the `coffee` skill.").file(
+            "../coffee/SKILL.md",
+            coffee("disable-model-invocation: true"),
+        ),
+        "broken_continuation" => body("```sh\nkettle --to 80 \\ # green\n  --hold 5\n```"),
+        "over_budget" => Tea::plain().file("../Cargo.toml", settings("budget = 5")),
+        "unlisted_tool" => Tea::new("allowed-tools: Read", "Use the Write tool."),
+        "unlisted_command" => Tea::new("allowed-tools: Bash(kettle on)", "Run `kettle off`."),
+        "misspelled_tool" => front("disallowed-tools: WebFetchh"),
+        "tools_field" => front("tools: Read, Grep"),
+        "module_type" => body("Run `node boil.js`.").file("boil.js", "const os = require('os');\n"),
+        "invalid_data" => Tea::plain().file("times.json", "{\"green\": 2,}\n"),
+        "garbled_text" => body("Brew thÃ© vert."),
+        "stray_tag" => body("Pour.\n</content>"),
+        "second_frontmatter" => body("---\nallowed-tools: Read\n---\nBoil."),
+        "builtin_name" => Tea::plain().file(
+            "../status/SKILL.md",
+            source("", "Tell.").replace(": tea", ": status"),
+        ),
+        "fork_asks" => Tea::new("context: fork", "Use AskUserQuestion."),
+        "install_path" => body("Run `sh ~/.claude/skills/tea/boil.sh`.").file("boil.sh", ""),
+        "codex_settings" => Tea::plain().file("agents/openai.yaml", "display_name: Tea\n"),
+        "nested_archive" => Tea::plain().file("dist/tea.zip", ""),
+        "maintainer_notes" => Tea::plain().file("CLAUDE.md", "Run the tests.\n"),
         other => panic!("the lint `{other}` has no example"),
     }
 }
@@ -123,7 +153,7 @@ fn every_lint_is_rendered() {
     // Those that need a program or a package are tested where there is one.
     let lints = lints.filter(|lint| !lint.reason().starts_with("From `verify::commands`"));
     let lints = lints.filter(|lint| !lint.reason().starts_with("From the command `check`"));
-    for lint in lints.filter(|it| !it.reason().starts_with("From `check --package`")) {
+    for lint in lints.filter(|it| !it.reason().starts_with("From `check --")) {
         let tea = breaking(lint.name());
         let reports = Loader::new()
             .warn(lint.name())
@@ -132,7 +162,8 @@ fn every_lint_is_rendered() {
         let loader = reports.unwrap_or_default();
         let loader = match (lint.group().name(), lint.name()) {
             (_, "large_upload") => loader.allow("large_skill").unwrap().target(Target::OpenAi),
-            (_, "ignored_restriction") => loader.target(Target::Codex),
+            (_, "ignored_restriction" | "codex_settings") => loader.target(Target::Codex),
+            ("agents", _) => loader.target(Target::Plugin),
             ("portability", _) => loader.target(Target::ClaudeCode),
             ("refused", _) => loader.target(Target::Claude),
             _ => loader,

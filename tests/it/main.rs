@@ -11,6 +11,7 @@ mod files;
 mod git_guard;
 mod globs;
 mod installing;
+mod instructions;
 mod layout;
 mod limits;
 mod links;

@@ -4,6 +4,7 @@ mod diff;
 mod fix;
 mod formats;
 mod recordings;
+mod scripts;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -29,6 +30,9 @@ pub(crate) struct Args {
     /// Also check that `cargo package` would publish each skill whole, and no secret with it
     #[arg(long)]
     package: bool,
+    /// Also have Python, bash and Node.js parse each script, without running it
+    #[arg(long)]
+    scripts: bool,
     /// The package whose settings to follow, and to check against with --package
     #[arg(long, value_name = "FILE")]
     manifest_path: Option<PathBuf>,
@@ -75,10 +79,13 @@ pub(crate) fn run(mut args: Args) -> Outcome {
         inner::request(&mut loader).settings = Some(settings.into());
     }
 
-    let (reports, was_refused) = match args.fix && !args.dry_run {
+    let (mut reports, was_refused) = match args.fix && !args.dry_run {
         true => fix::apply(|| check(&loader, &args))?,
         false => (check(&loader, &args)?, false),
     };
+    if args.scripts {
+        scripts::check(&mut reports)?;
+    }
     let fixes = fix::Fixes::of(&reports);
     if args.dry_run {
         fixes.show()?;

@@ -19,6 +19,7 @@ mod powers;
 mod publishing;
 #[cfg(feature = "run")]
 mod run;
+mod scripts;
 #[cfg(feature = "serve")]
 mod serve;
 #[cfg(all(feature = "run", target_os = "linux"))]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use include_skill_format::check::is_mark;
 
 use super::documents::Document;
-use crate::commonmark;
+use crate::libraries::commonmark;
 
 /// Those of the `#` headings, found without parsing. Most links lead to one of them.
 pub(super) fn quick(document: &Document<'_>) -> BTreeSet<String> {

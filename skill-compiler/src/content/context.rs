@@ -67,7 +67,7 @@ pub(super) enum Setting {
 }
 
 /// Whether a list of words with blanks between them holds this one.
-pub(super) fn is_among(word: &str, list: &str) -> bool {
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
@@ -306,7 +306,7 @@ impl<'a> Context<'a> {
 }
 
 /// The words of a passage's last sentence, from its end. Other paths are left out.
-fn words(passage: &str) -> Vec<String> {
+pub(crate) fn words(passage: &str) -> Vec<String> {
     let mut text = passage
         .to_lowercase()
         .replace(['\r', '\n'], " ")

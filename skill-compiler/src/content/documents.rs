@@ -30,9 +30,9 @@ pub(crate) struct Document<'a> {
     /// In the skill.
     pub(crate) path: &'a str,
     pub(crate) text: Cow<'a, str>,
-    pub(super) is_markdown: bool,
+    pub(crate) is_markdown: bool,
     /// Where the frontmatter ends.
-    pub(super) body: usize,
+    pub(crate) body: usize,
     /// The `hooks` field, whose paths have rules of their own.
     pub(super) hooks: Range<usize>,
     /// The first byte that is not UTF-8 text, and where it stands. `text` has U+FFFD for such bytes.
@@ -42,10 +42,10 @@ pub(crate) struct Document<'a> {
 }
 
 /// A stretch of code, without the borrows of [`Code`].
-pub(super) struct Stretch {
-    pub(super) range: Range<usize>,
+pub(crate) struct Stretch {
+    pub(crate) range: Range<usize>,
     /// A fence's first word, in lower case. `None` for a span, and empty for an indented block.
-    pub(super) language: Option<String>,
+    pub(crate) language: Option<String>,
     pub(super) is_unclosed: bool,
 }
 
@@ -71,23 +71,42 @@ impl<'a> Document<'a> {
         }
     }
 
-    pub(super) fn is_manifest(&self) -> bool {
+    pub(crate) fn is_manifest(&self) -> bool {
         self.path == "SKILL.md"
     }
 
     /// The folder that holds it, with a last `/` unless that is the skill's own.
-    pub(super) fn folder(&self) -> &'a str {
+    pub(crate) fn folder(&self) -> &'a str {
         &self.path[..self.path.rfind('/').map_or(0, |end| end + 1)]
     }
 
+    pub(crate) fn name(&self) -> &'a str {
+        &self.path[self.folder().len()..]
+    }
+
+    /// Whether it is Markdown for the model to follow, and not for people or for copying.
+    pub(crate) fn is_instructions(&self) -> bool {
+        let notes = [
+            "README",
+            "CHANGELOG",
+            "CONTRIBUTING",
+            "INSTALL",
+            "AGENTS",
+            "CLAUDE",
+        ];
+        self.is_markdown
+            && !(self.is_fixture() || self.is_template())
+            && !notes.iter().any(|name| self.name().starts_with(name))
+    }
+
     /// Whether it is input for a test, which may be broken on purpose.
-    pub(super) fn is_fixture(&self) -> bool {
+    pub(crate) fn is_fixture(&self) -> bool {
         let mut folders = self.folder().split('/');
         folders.any(|name| matches!(name, "evals" | "test" | "tests" | "fixtures" | "testdata"))
     }
 
     /// Whether it is a pattern or a sample of output, whose paths mean the place where it will be.
-    pub(super) fn is_template(&self) -> bool {
+    pub(crate) fn is_template(&self) -> bool {
         let path = self.path.to_ascii_lowercase();
         let is_sample = path
             .split(['/', '-', '_', '.'])
@@ -96,7 +115,7 @@ impl<'a> Document<'a> {
     }
 
     /// What it names. `skill` is the name of the skill that it is part of.
-    pub(super) fn mentions(&self, skill: &str) -> &[Mention] {
+    pub(crate) fn mentions(&self, skill: &str) -> &[Mention] {
         self.mentions
             .get_or_init(|| mentions::find(&self.text, skill))
     }
@@ -123,14 +142,14 @@ impl<'a> Document<'a> {
         })
     }
 
-    pub(super) fn code_at(&self, offset: usize) -> Option<&Stretch> {
+    pub(crate) fn code_at(&self, offset: usize) -> Option<&Stretch> {
         let code = self.code();
         let next = code.get(code.partition_point(|stretch| stretch.range.end <= offset));
         next.filter(|stretch| stretch.range.start <= offset)
     }
 
     /// The span of a slice of the text.
-    pub(super) fn span(&self, part: &str) -> Range<usize> {
+    pub(crate) fn span(&self, part: &str) -> Range<usize> {
         let start = offset_in(&self.text, part);
         start..start + part.len()
     }

@@ -13,7 +13,7 @@ use include_skill_format::sort;
 
 use super::anchors;
 use super::documents::Document;
-use crate::commonmark;
+use crate::libraries::commonmark;
 use crate::libraries::nearest;
 
 pub(super) struct Links<'a> {

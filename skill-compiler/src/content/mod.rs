@@ -1,9 +1,9 @@
 //! The checks that read the content of a skill's files. None of them fails a build by default.
 
 mod anchors;
-mod context;
+pub(crate) mod context;
 mod damage;
-mod documents;
+pub(crate) mod documents;
 mod evidence;
 mod exposure;
 mod fences;

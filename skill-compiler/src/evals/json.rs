@@ -22,6 +22,22 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// Where a text stops being JSON, and why. One value a line counts as JSON.
+pub(crate) fn fault(text: &str) -> Option<(Range<usize>, String)> {
+    // Python writes and reads `Infinity` and `NaN`.
+    let options = ParseOptions {
+        allow_non_finite_numbers: true,
+        ..STRICT
+    };
+    let error = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).err()?;
+    let (range, cause) = (error.range(), error.kind().to_string().to_lowercase());
+    let is_past_limit = cause.contains("depth");
+    let is_next_line = cause.contains("more than one")
+        && text[..range.start].ends_with('\n')
+        && text[range.start..].starts_with('{');
+    (!is_past_limit && !is_next_line).then_some((range.start..range.end, cause))
+}
+
 /// One evals file, and the faults found in it so far.
 pub(super) struct Reader<'a> {
     /// Without its byte order mark.

@@ -7,7 +7,7 @@ mod assertions;
 mod cases;
 mod check;
 mod file;
-mod json;
+pub(crate) mod json;
 mod paths;
 
 use std::ops::Range;

@@ -5,7 +5,7 @@ use include_skill_format::hook::HookEvent;
 use crate::matching::Matcher;
 
 /// The tools of the runtime and of Claude Code that hooks are usually written for.
-const TOOLS: [&str; 20] = [
+pub(crate) const TOOLS: [&str; 20] = [
     "Bash",
     "PowerShell",
     "Read",

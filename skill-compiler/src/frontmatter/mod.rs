@@ -3,7 +3,7 @@
 pub(crate) mod fields;
 pub(crate) mod hooks;
 pub(crate) mod known;
-mod matchers;
+pub(crate) mod matchers;
 mod quotes;
 mod spans;
 pub(crate) mod split;

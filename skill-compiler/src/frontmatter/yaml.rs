@@ -163,6 +163,13 @@ pub(crate) fn parse(text: &str, offset: usize) -> Result<Option<Node>, Fault> {
     Ok(tree.root)
 }
 
+/// Where a text of any number of documents stops being YAML, and why.
+pub(crate) fn fault(text: &str) -> Option<(Range<usize>, String)> {
+    let error = Parser::new_from_str(text).find_map(Result::err)?;
+    let Fault { lint, span, .. } = Fault::syntax(&error, text, 0);
+    (lint == Lint::InvalidYaml).then(|| (span, error.info().to_string()))
+}
+
 #[derive(Default)]
 struct Tree<'a> {
     text: &'a str,

@@ -14,6 +14,7 @@ use include_skill_format::{Level, Resource, sort};
 use self::plan::Run;
 use crate::libraries::sink;
 use crate::source::folder::Folder;
+use crate::usage::referrals;
 use crate::{Checked, Options, Settings};
 
 /// How skills are to be checked.
@@ -71,6 +72,8 @@ impl Request {
             set.push(sets::nothing_found(root, &self.options.levels));
         }
         sets::link_siblings(&mut set, false);
+        let members = 0..set.len();
+        referrals::check(&mut set, members, false);
         sets::unused_globs(&mut set, &self.options.filter);
         sets::distinct(set)
     }

@@ -11,7 +11,7 @@ use crate::content::{self, Document, Subject};
 use crate::frontmatter::{self, fields, hooks, split};
 use crate::libraries::LIBRARIES;
 use crate::source::folder::Folder;
-use crate::{Checked, Options, evals, targets};
+use crate::{Checked, Options, evals, targets, usage};
 
 /// Checks a skill whose files have been listed.
 pub(super) fn compile(folder: Folder, options: &Options, mut findings: Findings<'_>) -> Checked {
@@ -71,6 +71,7 @@ pub(super) fn compile(folder: Folder, options: &Options, mut findings: Findings<
     }
 
     let (mut elsewhere, mut named) = (Vec::new(), BTreeSet::new());
+    let mut referrals = Vec::new();
     if let Some((sections, inventory)) = sections.as_ref().zip(inventory.as_ref()) {
         let skill = Subject {
             folder: &path,
@@ -83,6 +84,15 @@ pub(super) fn compile(folder: Folder, options: &Options, mut findings: Findings<
         let mut documents = content::read(&files);
         documents.insert(0, Document::manifest(&source, sections.body, hooks));
         elsewhere = content::check(&skill, &documents, levels, &mut findings);
+        let skill = usage::Subject {
+            folder: &path,
+            name: skill.name,
+            inventory,
+            tree: tree.as_ref(),
+            options,
+        };
+        usage::check(&skill, &documents, &mut findings, &mut elsewhere);
+        referrals = usage::referrals::find(skill.name, &documents);
         for document in &documents {
             siblings::add_named(&document.text, &mut named);
         }
@@ -102,6 +112,7 @@ pub(super) fn compile(folder: Folder, options: &Options, mut findings: Findings<
         levels: levels.clone(),
         beside: beside.unwrap_or_default(),
         named,
+        referrals,
         matched: (complete && !is_crate_root).then_some(matched),
     };
     checked.sort();

@@ -15,6 +15,7 @@ use crate::options::Options;
 use crate::settings::{Problem, Settings};
 use crate::source::locate::{self, absolute_folder, nearest_manifest};
 use crate::source::{search, walk};
+use crate::usage::referrals;
 
 /// A package's settings, with the request's options after them.
 struct Package {
@@ -70,7 +71,12 @@ impl<'a> Run<'a> {
     /// The reports of each path. Names need be distinct only under one path.
     pub(super) fn all(mut self, paths: &[&Path]) -> Vec<Vec<Checked>> {
         let counts: Vec<usize> = paths.iter().map(|path| self.search(path)).collect();
-        let mut reports = self.finish(paths).into_iter();
+        let (mut reports, mut first) = (self.finish(paths), 0);
+        for count in &counts {
+            referrals::check(&mut reports, first..first + count, true);
+            first += count;
+        }
+        let mut reports = reports.into_iter();
         let set = |count| sets::distinct(reports.by_ref().take(count).collect());
         counts.into_iter().map(set).collect()
     }

@@ -126,7 +126,7 @@ impl CrateRoot {
     /// Notes the targets of the links in the file at `path`, which is empty for `SKILL.md`.
     fn note(&mut self, path: &str, text: &str) -> Vec<String> {
         let folder = &path[..path.rfind('/').map_or(0, |end| end + 1)];
-        let targets = crate::commonmark::links(text)
+        let targets = crate::libraries::commonmark::links(text)
             .into_iter()
             .filter_map(|(_, target)| {
                 let written = target

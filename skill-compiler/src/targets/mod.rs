@@ -1,6 +1,7 @@
 //! Checks a skill against the rules of the places that it is meant for.
 
 mod agents;
+mod commands;
 mod fit;
 mod placeholders;
 mod stores;
@@ -75,6 +76,7 @@ impl<'a> Subject<'a> {
     }
 
     fn check(&self, target: Target, findings: &mut Findings<'_>) {
+        commands::check(self, target, findings);
         match target {
             Target::Claude | Target::OpenAi | Target::WellKnown => {
                 stores::check(self, target, findings)

@@ -482,6 +482,102 @@ lints! {
         "With a target: it limits the size of the zip, and the files are larger than that."
         "Run `pack`, which fails if they do not compress enough."
     }
+    Instructions "instructions" WARN {
+        ScriptArgument "script_argument"
+        "A command gives a script of the skill a flag or a verb that is nowhere in the script or \
+         in what it imports."
+        "Correct the command, or the script."
+
+        MissingSkill "missing_skill"
+        "The model is sent to a skill that is not among those which are checked together."
+        "Correct the name, or say where to install that skill from."
+
+        UserOnlySkill "user_only_skill"
+        "The model is told to call a skill of the set that has `disable-model-invocation`."
+        "Have it ask the user to call the skill, or remove the field."
+
+        BrokenContinuation "broken_continuation"
+        "A comment or a blank follows the `\\` that should continue a shell command."
+        "Move the comment above the command."
+
+        OverBudget "over_budget"
+        "The instructions have more characters than the package's `budget` setting."
+        "Move detail into files under `references/`."
+    }
+    Tools "tools" WARN {
+        UnlistedTool "unlisted_tool"
+        "The instructions call for a tool that `allowed-tools` leaves out, or that \
+         `disallowed-tools` bans."
+        "List the tool, or reword the step."
+
+        UnlistedCommand "unlisted_command"
+        "No `Bash` rule of `allowed-tools` covers a shell line or an example of the instructions."
+        "Add a rule, or write the command as its rule has it."
+
+        MisspelledTool "misspelled_tool"
+        "A name in a tool list is a slip away from a well-known tool's."
+        "Correct the name."
+
+        ToolsField "tools_field"
+        "Tools are listed under `tools`, which is a subagent's field and has no effect in a skill."
+        "Write `allowed-tools`."
+    }
+    Shipped "shipped" WARN {
+        ModuleType "module_type"
+        "A script for Node.js is CommonJS or an ES module, and neither its name nor a \
+         `package.json` of the skill says so. The user's project then decides."
+        "End its name in `.cjs` or `.mjs`."
+
+        ScriptSyntax "script_syntax"
+        "From `check --scripts`: its interpreter cannot parse a script."
+        "Correct the script."
+
+        InvalidData "invalid_data"
+        "A JSON, YAML or TOML file of up to 64 KiB does not parse. Templates are passed over."
+        "Correct the file."
+
+        GarbledText "garbled_text"
+        "A Markdown file holds U+FFFD, or UTF-8 that was once read as Windows-1252."
+        "Type the characters again."
+
+        StrayTag "stray_tag"
+        "A Markdown file has a tag such as `</content>` that closes nothing, as a model leaves \
+         that wrote the file."
+        "Delete it."
+
+        SecondFrontmatter "second_frontmatter"
+        "Fields stand between `---` lines below the frontmatter, where they are only prose."
+        "Move them into the frontmatter."
+    }
+    Agents "agents" WARN {
+        BuiltinName "builtin_name"
+        "With a target: Claude Code or Gemini CLI has a command of the skill's name."
+        "Rename the skill."
+
+        ForkAsks "fork_asks"
+        "With a target: a skill with `context: fork` asks the user, which a subagent of Claude \
+         Code cannot."
+        "Remove the field, or take the answer as an argument."
+
+        InstallPath "install_path"
+        "With a target: a file of the skill is named under a folder such as `~/.claude/skills`, \
+         where the target does not install it."
+        "Name the file from the skill's folder."
+
+        CodexSettings "codex_settings"
+        "With a target: Codex cannot use a key or a value of `agents/openai.yaml`."
+        "Correct it, as the diagnostic shows."
+
+        NestedArchive "nested_archive"
+        "With a target: the skill holds a zip, and claude.ai refuses an upload that does."
+        "Unpack it, or leave it out with `exclude`."
+    }
+    Notes "notes" ALLOW {
+        MaintainerNotes "maintainer_notes"
+        "An `AGENTS.md`, `CLAUDE.md` or `GEMINI.md` ships with the skill, and its instructions do \
+         not name it."
+        "Leave it out with `exclude`."
+    }
 }
 
 impl Lint {

@@ -1,5 +1,8 @@
 //! The libraries that the compiler lends to the checks which it shares with the builder.
 
+pub(crate) mod commonmark;
+mod draw;
+
 use std::path::Path;
 
 use include_skill_format::Diagnostic;
@@ -8,8 +11,6 @@ use include_skill_format::diagnostic::Draw;
 use include_skill_format::lint::Levels;
 use include_skill_format::text::near::nearest_by;
 use unicode_normalization::UnicodeNormalization;
-
-use crate::{commonmark, draw};
 
 pub(crate) const LIBRARIES: Tools = Tools {
     links: |text, _| commonmark::links(text),

@@ -1,0 +1,204 @@
+//! Commands of the instructions that no `Bash` rule of `allowed-tools` covers.
+
+use std::ops::Range;
+
+use include_skill_format::check::Findings;
+use include_skill_format::lint::Lint;
+use include_skill_format::markdown::{self, Form};
+use include_skill_format::placeholders::shell_spans;
+
+use super::sentence::Sentence;
+use super::tool_lists::rules;
+use crate::content::context::is_among;
+use crate::content::documents::Document;
+use crate::frontmatter::yaml::Node;
+use crate::matching;
+use crate::usage::Subject;
+
+/// Claude Code runs these without a rule, or they only shape the output of another.
+const HARMLESS: &str = "ls cat echo printf pwd head tail grep find wc which diff stat du cd test [ \
+    true false date sort uniq cut tr sleep export set source . exit command basename dirname wait unset";
+const READING_GIT: &str = "status diff log show branch rev-parse ls-files remote describe blame \
+    merge-base rev-list shortlog tag config";
+/// What a person does once, before the skill is of use.
+const SETTING_UP: &str = "install i login sudo brew apt apt-get winget";
+const ORDERS: &str = "run execute first then now always this the following command it";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// It runs when the skill is loaded.
+    ShellLine,
+    /// The model is told in so many words to run it.
+    Order,
+    /// It may be for the user, unless it runs a script of the skill or a program that has rules.
+    Example,
+}
+
+struct Rules<'a> {
+    skill: &'a Subject<'a>,
+    patterns: Vec<Vec<String>>,
+    /// The programs that have been reported.
+    reported: Vec<String>,
+}
+
+pub(super) fn check(
+    skill: &Subject<'_>,
+    tree: &Node,
+    document: &Document<'_>,
+    findings: &mut Findings<'_>,
+) {
+    let allowed = rules(tree, "allowed-tools");
+    if (allowed.is_none() && !skill.is_for_claude_code()) || !findings.wants(Lint::UnlistedCommand)
+    {
+        return;
+    }
+    let mut patterns = Vec::new();
+    for rule in allowed
+        .iter()
+        .flatten()
+        .filter(|rule| matching::names(rule, "Bash"))
+    {
+        // A rule that cannot be read may cover anything, as a bare `Bash` does.
+        let Some(pattern) = matching::command_pattern(rule) else {
+            return;
+        };
+        patterns.push(pattern.iter().map(|word| plain(word)).collect());
+    }
+    let mut rules = Rules {
+        skill,
+        patterns,
+        reported: Vec::new(),
+    };
+    let (text, start) = (&*document.text, document.body);
+    let shift = |range: &Range<usize>| start + range.start..start + range.end;
+    // Claude Code gives up on the whole skill at such a line. Our runtime holds it to no rule.
+    for line in shell_spans(&text[start..]) {
+        if skill.is_for_claude_code()
+            && !line.escaped
+            && let Some(command) = rules.uncovered(&line.command, Kind::ShellLine)
+        {
+            report(&command, shift(&line.range), findings);
+        }
+    }
+    if allowed.is_none() {
+        return;
+    }
+    for code in markdown::code(&text[start..]) {
+        let is_span = match code.form {
+            Form::Span if !text[..start + code.range.start].ends_with('!') => true,
+            Form::Fence { info, .. } if is_among(info, "bash sh shell zsh") => false,
+            _ => continue,
+        };
+        if is_span && !text[shift(&code.range)].contains([' ', '/']) {
+            continue;
+        }
+        let sentence = match is_span {
+            true => Sentence::around(text, shift(&code.range)),
+            false => Sentence::above(text, start + code.range.start),
+        };
+        let is_ordered = sentence.follows(if is_span { 1 } else { 4 }, "run execute");
+        if (is_span && !is_ordered) || !sentence.is_firm() || sentence.is_for_people() {
+            continue;
+        }
+        let kind = match is_ordered && sentence.starts_with_only(ORDERS) {
+            true => Kind::Order,
+            false => Kind::Example,
+        };
+        let (mut whole, mut first) = (String::new(), None);
+        for line in &code.lines {
+            let span = first.get_or_insert(document.span(line.trim())).clone();
+            whole += line.trim_end().trim_end_matches('\\');
+            if line.trim_end().ends_with('\\') && whole.len() < 2000 {
+                continue;
+            }
+            let line = std::mem::take(&mut whole);
+            first = None;
+            if let Some(command) = rules.uncovered(&line, kind) {
+                report(&command, span, findings);
+            }
+            // What follows may be a here-document or the rest of a quotation.
+            if line.contains("<<")
+                || line.matches(['"', '\'']).count() % 2 == 1 && !line.contains('#')
+            {
+                break;
+            }
+        }
+    }
+}
+
+fn report(command: &str, span: Range<usize>, findings: &mut Findings<'_>) {
+    let message = format!("no rule of `allowed-tools` covers `{command}`");
+    let help = format!("add `Bash({command} *)` there, or write the command as its rule has it");
+    findings.add(Lint::UnlistedCommand, span, &message, &help);
+}
+
+impl Rules<'_> {
+    /// The start of the first command of a line that is not covered and not yet reported.
+    fn uncovered(&mut self, line: &str, kind: Kind) -> Option<String> {
+        let line = line.trim().trim_start_matches("$ ");
+        let line = plain(line.split(" #").next().unwrap_or(line));
+        // In an example, a bar may be a choice, and what follows a pipe is the model's to vary.
+        let end = line.find('|').filter(|_| kind != Kind::ShellLine);
+        for words in matching::split(&line[..end.unwrap_or(line.len())]).ok()? {
+            let (program, second) = (&words[0], words.get(1).map_or("", String::as_str));
+            let is_harmless =
+                is_among(program, HARMLESS) || (program == "git" && is_among(second, READING_GIT));
+            if is_harmless
+                || self
+                    .patterns
+                    .iter()
+                    .any(|rule| matching::allows(rule, &words))
+            {
+                continue;
+            }
+            let is_file = |word: &&String| {
+                self.skill
+                    .inventory
+                    .paths
+                    .binary_search(&word.as_str())
+                    .is_ok()
+            };
+            let script = words.iter().take(3).position(|word| is_file(&word));
+            let is_ruled = self.patterns.iter().any(|rule| rule[0] == *program);
+            let is_setup = words.iter().take(4).any(|word| is_among(word, SETTING_UP));
+            let is_ordered = kind == Kind::Order && program.starts_with(char::is_lowercase);
+            let is_example = !is_setup && (script.is_some() || is_ruled || is_ordered);
+            let length = script.unwrap_or(usize::from(is_ruled && words.len() > 1)) + 1;
+            let command = words[..length].join(" ");
+            if (kind == Kind::ShellLine || is_example)
+                && self.reported.len() < 100
+                && !self.reported.contains(&command)
+            {
+                self.reported.push(command.clone());
+                return Some(command);
+            }
+        }
+        None
+    }
+}
+
+/// A command or a rule without what stands for the skill's folder, and with a plain word for each
+/// other placeholder. The model writes those out before any rule sees them.
+fn plain(text: &str) -> String {
+    let mut text = text.to_owned();
+    while let Some(folder) = matching::placeholder_in(&text) {
+        text = text.replace(&format!("{folder}/"), "").replace(folder, ".");
+    }
+    let (mut plain, mut rest) = (String::new(), text.strip_prefix("./").unwrap_or(&text));
+    while let Some(at) = rest.find(['$', '<']) {
+        let is_name = |letter: char| letter.is_alphanumeric() || "_-{}".contains(letter);
+        let after = rest[at + 1..].trim_start_matches(is_name);
+        let is_placeholder = after.len() < rest.len() - at - 1
+            && (rest[at..].starts_with('$') || after.starts_with('>'));
+        let end = if is_placeholder { at } else { at + 1 };
+        plain += &rest[..end];
+        if is_placeholder {
+            plain.push('_');
+        }
+        rest = match is_placeholder {
+            true => after.strip_prefix('>').unwrap_or(after),
+            false => &rest[end..],
+        };
+    }
+    (plain + rest).replace(" ./", " ")
+}

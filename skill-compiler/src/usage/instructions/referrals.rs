@@ -1,0 +1,230 @@
+//! The other skills that a skill sends the model to. Each is found with its skill, and judged with
+//! the whole set.
+
+use std::ops::Range;
+
+use include_skill_format::fields;
+use include_skill_format::lint::Lint;
+use include_skill_format::places::paths::absolute;
+use include_skill_format::places::plugin;
+use include_skill_format::sort;
+use include_skill_format::text::occurrences;
+
+use super::sentence::Sentence;
+use crate::checked::Referral;
+use crate::content::context::is_among;
+use crate::content::documents::Document;
+use crate::libraries::nearest;
+use crate::{Checked, File};
+
+const CALLING: &str = "use invoke call run load activate trigger launch apply delegate hand switch \
+    invokes calls";
+const POINTING: &str = "see consult refer follow read via using";
+/// A skill that is said to come from somewhere is not a sibling.
+const SOURCES: &str = "install external separate official built bundled plugin marketplace upstream \
+    community anthropic's repo repository";
+/// A name has none of these parts, which describe a skill.
+const DESCRIBING: &str = "this that other right same per specific oriented level based related sub \
+    facing only side appropriate relevant name skill pre my your example";
+/// How many are judged in one skill.
+const MOST: usize = 200;
+
+pub(crate) fn find(own: &str, documents: &[Document<'_>]) -> Vec<Referral> {
+    let mut found = Vec::new();
+    for document in documents.iter().filter(|it| it.is_instructions()) {
+        let text = &*document.text;
+        let mut add = |name: &str, is_skill: bool| {
+            let span = document.span(name);
+            if found.len() == MOST || name == own || span.start < document.body {
+                return;
+            }
+            let sentence = Sentence::around(text, span.clone());
+            // "Use `/name`" is mostly a line for the user to read.
+            let verbs = if is_skill {
+                CALLING
+            } else {
+                "run invoke call hand delegate"
+            };
+            let is_call = sentence.follows(5, verbs) || text[..span.start].ends_with("Skill(");
+            let is_marked = !text[..span.start].ends_with(' ');
+            let is_sent = (is_call || sentence.follows(4, POINTING))
+                && (is_marked
+                    || sentence.follows(1, "the our to")
+                    || sentence.follows(1, CALLING)
+                    || sentence.follows(1, POINTING));
+            let is_shown = || {
+                document
+                    .code_at(span.start)
+                    .is_some_and(|it| it.language.is_some())
+            };
+            if is_sent
+                && sentence.is_firm()
+                && !sentence.has(SOURCES)
+                && !sentence.follows(2, "a an")
+                && !is_shown()
+            {
+                found.push(Referral {
+                    file: document.path.to_owned(),
+                    span,
+                    name: name.to_owned(),
+                    is_skill,
+                    is_call: is_call && !sentence.is_for_people(),
+                });
+            }
+        };
+        for at in occurrences(text, "kill", 0) {
+            let Some(before) = text[..at].strip_suffix(['s', 'S']) else {
+                continue;
+            };
+            let after = &text[at + "kill".len()..];
+            if let Some(name) = name_before(before).filter(|_| !after.starts_with(['-', '/', '_']))
+            {
+                add(name, true);
+            } else if let Some(name) = name_after(after).filter(|_| !before.ends_with('-')) {
+                add(name, true);
+            }
+        }
+        for at in occurrences(text, "/", 0).filter(|at| text[..*at].ends_with(['`', ' '])) {
+            let (name, rest) = leading(&text[at + 1..]);
+            let is_skill = rest.trim_start_matches(['`', '*']).starts_with(" skill");
+            if is_name(name)
+                && rest.starts_with(['`', ' ', ',', '\r', '\n'])
+                && !is_skill
+                && !rest
+                    .lines()
+                    .next()
+                    .is_some_and(|line| line.trim_end().ends_with('|'))
+            {
+                add(name, false);
+            }
+        }
+    }
+    found
+}
+
+fn is_part(letter: char) -> bool {
+    matches!(letter, 'a'..='z' | '0'..='9' | '-' | ':')
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic)
+        && word.ends_with(char::is_alphanumeric)
+        && !word.split('-').any(|part| is_among(part, DESCRIBING))
+}
+
+fn leading(text: &str) -> (&str, &str) {
+    text.split_at(text.len() - text.trim_start_matches(is_part).len())
+}
+
+/// The name in `` `name` skill ``, `**name** skill` or `two-words skill`.
+fn name_before(before: &str) -> Option<&str> {
+    let marked = before.strip_suffix([' ', '\n'])?.trim_end_matches('\r');
+    let text = marked.trim_end_matches(['`', '*', '"']);
+    let lead = text.trim_end_matches(is_part);
+    let name = &text[lead.len()..];
+    let lead = lead.strip_suffix(['/', '$']).unwrap_or(lead);
+    let is_whole = match text.len() < marked.len() {
+        true => lead.ends_with(['`', '*', '"']),
+        false => lead.ends_with(' ') && name.contains('-'),
+    };
+    (is_whole && is_name(name)).then_some(name)
+}
+
+/// The name in `` skill `name` ``, `skill: "name"` or `Skill(name)`.
+fn name_after(after: &str) -> Option<&str> {
+    let after = after.trim_start_matches(['*', ':']);
+    let marked = after.strip_prefix([' ', '(', '='])?;
+    let marked = marked
+        .trim_start_matches("named ")
+        .trim_start_matches("called ");
+    let text = marked.trim_start_matches(['`', '*', '"', '/']);
+    let (name, rest) = leading(text);
+    // A plain word in bold is only stressed.
+    let is_stressed = marked.starts_with('*') && !name.contains('-');
+    let is_marked = (text.len() < marked.len() && !is_stressed) || after.starts_with('(');
+    (is_marked && is_name(name) && rest.starts_with(['`', '*', '"', ')'])).then_some(name)
+}
+
+/// Reports on the skills at these places of a set, which were found by searching one folder.
+pub(crate) fn check(set: &mut [Checked], members: Range<usize>, is_on_disk: bool) {
+    if members.len() < 2
+        || set[members.clone()]
+            .iter()
+            .all(|it| it.referrals.is_empty())
+    {
+        return;
+    }
+    // Each name, and whether only a user may call it. A model can call any one that allows it.
+    let mut known = Vec::new();
+    for report in &*set {
+        let field = report
+            .data()
+            .and_then(|it| it.field("disable-model-invocation"));
+        let is_hidden = field.and_then(fields::flag) == Some(true);
+        let folder = report.folder().file_name().and_then(|name| name.to_str());
+        for name in [report.name(), folder].into_iter().flatten() {
+            known.push((name.to_owned(), is_hidden));
+        }
+    }
+    sort::by(&mut known, Ord::cmp);
+    let mut suggestions = 0..100;
+    for report in &mut set[members] {
+        for referral in std::mem::take(&mut report.referrals) {
+            let (owner, name) = referral
+                .name
+                .rsplit_once(':')
+                .unwrap_or(("", &referral.name));
+            let first = known.get(known.partition_point(|(own, _)| **own < *name));
+            let (lint, message, help) = match first.filter(|(own, _)| own == name) {
+                Some((_, true)) if referral.is_call && report.name() != Some(name) => (
+                    Lint::UserOnlySkill,
+                    format!("only a user may call `{name}`, which sets `disable-model-invocation`"),
+                    format!("have the model ask the user to type `/{name}`, or remove that field"),
+                ),
+                None if referral.is_skill && is_gone(report, owner, name, is_on_disk) => {
+                    let names = known.iter().map(|(own, _)| own.as_str());
+                    let help = match suggestions.next().and_then(|_| nearest(name, names)) {
+                        Some(near) => format!("did you mean `{near}`?"),
+                        None => "correct the name, or say where to install it from".to_owned(),
+                    };
+                    let message = format!("none of the skills is named `{name}`");
+                    (Lint::MissingSkill, message, help)
+                }
+                _ => continue,
+            };
+            let file = report.files.iter().find(|file| file.path == referral.file);
+            let text = match file {
+                Some(file) => file.read().ok().and_then(|it| Some(it.text()?.to_owned())),
+                None => report.data().map(|skill| skill.source.to_owned()),
+            };
+            report.find(&referral.file, &text.unwrap_or_default(), |findings| {
+                findings.add(lint, referral.span.clone(), &message, &help);
+            });
+        }
+    }
+}
+
+/// Whether a name that is not in the set is nowhere near it either. `owner` is its plugin, or empty.
+fn is_gone(report: &Checked, owner: &str, name: &str, is_on_disk: bool) -> bool {
+    let source = report.data().map_or("", |skill| skill.source);
+    let says_where = |line: &str| {
+        line.contains(name)
+            && ["nstall", "available", "http", "plugin"]
+                .iter()
+                .any(|it| line.contains(it))
+    };
+    // A large skill may call its own parts skills.
+    let is_part = |file: &File| file.path.split(['/', '.']).any(|part| part == name);
+    if source.lines().any(says_where) || report.files.iter().any(is_part) {
+        return false;
+    }
+    if !is_on_disk {
+        return owner.is_empty();
+    }
+    let folder = absolute(report.folder());
+    let root = plugin::root_of(&folder);
+    let has = |kind| root.is_some_and(|root| root.join(format!("{kind}/{name}.md")).exists());
+    (owner.is_empty() || root.is_some_and(|root| root.ends_with(owner)))
+        && !(has("commands") || has("agents"))
+        && !folder.with_file_name(name).join("SKILL.md").exists()
+}

@@ -1,0 +1,127 @@
+//! Tools that the instructions call for, and that the model will not have.
+
+use include_skill_format::check::Findings;
+use include_skill_format::lint::Lint;
+use include_skill_format::rule::Rule;
+
+use super::sentence::Sentence;
+use super::tool_lists::{known_tools, rules};
+use crate::content::context::is_among;
+use crate::content::documents::Document;
+use crate::frontmatter::yaml::Node;
+use crate::matching;
+use crate::usage::Subject;
+
+const USING: &str = "use using call invoke via with through run launch";
+/// Claude Code keeps these from a subagent.
+const NOT_IN_FORKS: &str = "AskUserQuestion EnterPlanMode";
+
+pub(super) fn check(
+    skill: &Subject<'_>,
+    tree: &Node,
+    document: &Document<'_>,
+    findings: &mut Findings<'_>,
+) {
+    let allowed = rules(tree, "allowed-tools");
+    let banned = rules(tree, "disallowed-tools").unwrap_or_default();
+    let is_fork =
+        skill.is_for_claude_code() && tree.get("context").is_some_and(|it| it.text() == "fork");
+    if allowed.is_none() && banned.is_empty() && !is_fork {
+        return;
+    }
+    let (text, known) = (&*document.text, known_tools());
+    let (mut reported, mut at) = (Vec::new(), document.body);
+    while at < text.len() && reported.len() < 100 {
+        // Macros run unoptimised, where this loop is several times faster than an iterator.
+        let (start, mut rest) = (at, &text.as_bytes()[at..]);
+        while let [
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-',
+            next @ ..,
+        ] = rest
+        {
+            (rest, at) = (next, at + 1);
+        }
+        let (word, span) = (&text.as_bytes()[start..at], start..at);
+        at += 1;
+        if !matches!(
+            word,
+            [b'A'..=b'Z', _, _, ..] | [b'm', b'c', b'p', b'_', b'_', ..]
+        ) {
+            continue;
+        }
+        let (word, after) = (&text[span.clone()], &text[span.end..]);
+        let is_known = known.contains(&word) || (word.starts_with('m') && !word.ends_with('_'));
+        if !(is_known || (is_fork && word == "Ask")) || reported.contains(&word) {
+            continue;
+        }
+        let is_banned = banned
+            .iter()
+            .any(|it| it.specifier.is_none() && matching::names(it, word));
+        let is_listed = |rules: &Vec<Rule<'_>>| rules.iter().any(|rule| grants(rule, word));
+        let (lint, message, help) = if is_fork && (word == "Ask" || is_among(word, NOT_IN_FORKS)) {
+            let help = "remove `context: fork`, or take the answer as an argument";
+            (
+                Lint::ForkAsks,
+                "a fork cannot ask the user".to_owned(),
+                help,
+            )
+        } else if is_banned {
+            let message = format!("`disallowed-tools` bans `{word}`");
+            (
+                Lint::UnlistedTool,
+                message,
+                "lift the ban, or reword the step",
+            )
+        } else if !allowed.as_ref().is_none_or(is_listed) {
+            let message = format!("`allowed-tools` does not list `{word}`");
+            (
+                Lint::UnlistedTool,
+                message,
+                "add it there, or reword the step",
+            )
+        } else {
+            continue;
+        };
+        // `Read` and `Task` are plain words too, and `WebFetch` is not.
+        let is_plain = !word[1..].contains(|letter: char| letter.is_uppercase() || letter == '_');
+        let noun = after.trim_start_matches(['`', '*']);
+        let is_tool = noun.starts_with(" tool") && !noun.starts_with(" tooling");
+        if is_plain && !is_tool && !after.starts_with('`') && word != "Ask" {
+            continue;
+        }
+        let sentence = Sentence::around(text, span.clone());
+        let is_told = match word {
+            "Ask" => sentence.starts_with_only("first then") && sentence.precedes(2, "user"),
+            _ if is_plain && !is_tool => sentence.follows(1, "use using"),
+            _ => sentence.follows(3, USING),
+        };
+        // What a subagent or another skill is to use is not this skill's to list.
+        let is_others =
+            sentence.follows(8, "agent agents subagent subagents") && !is_among(word, "Task Agent");
+        let is_shown = || {
+            document
+                .code_at(start)
+                .is_some_and(|it| it.language.is_some())
+        };
+        let is_choice = sentence.precedes(1, "or") || sentence.follows(1, "or");
+        if is_told && !is_choice && sentence.is_firm() && !is_others && !is_shown() {
+            reported.push(word);
+            findings.add(lint, span, &message, help);
+        }
+    }
+}
+
+/// Whether the rule allows some use of the tool.
+fn grants(rule: &Rule<'_>, tool: &str) -> bool {
+    let other_name = match (tool, rule.specifier) {
+        ("Task", _) => "Agent",
+        ("Agent", _) => "Task",
+        ("Write", Some(_)) => "Edit",
+        ("Glob" | "Grep", Some(_)) => "Read",
+        _ => tool,
+    };
+    // Activating a skill takes no rule, nor does looking for a tool.
+    is_among(tool, "Skill ToolSearch")
+        || matching::names(rule, tool)
+        || matching::names(rule, other_name)
+}
