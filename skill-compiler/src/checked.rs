@@ -25,7 +25,12 @@ pub struct Checked {
     pub files: Vec<File>,
     /// Those in `SKILL.md` by position, then the others by path.
     pub diagnostics: Vec<Diagnostic>,
+    /// The file of the [`baseline`](crate::baseline) that applies to it.
+    pub baseline: Option<PathBuf>,
+    /// The plugin whose name an agent puts before the skill's, if that is checked too.
+    pub(crate) plugin: Option<PathBuf>,
     pub(crate) levels: Levels,
+    pub(crate) has_targets: bool,
     /// What its links name beside the skill, from the folder above it.
     pub(crate) beside: BTreeSet<String>,
     /// The names that its texts have in the place of a sibling.
@@ -58,7 +63,10 @@ impl Checked {
             outline: None,
             files: Vec::new(),
             diagnostics,
+            baseline: None,
+            plugin: None,
             levels: levels.clone(),
+            has_targets: false,
             beside: BTreeSet::new(),
             named: BTreeSet::new(),
             referrals: Vec::new(),
@@ -82,6 +90,17 @@ impl Checked {
         let is_manifest = self.path.ends_with("SKILL.md");
         let folder = self.path.parent().filter(|_| is_manifest);
         folder.unwrap_or(&self.path)
+    }
+
+    /// Whether a finding of this lint would be here if the skill had the fault. What takes a target or
+    /// a flag of the command may not have been asked for.
+    pub(crate) fn looked_for(&self, lint: Lint) -> bool {
+        let reason = lint.reason();
+        let is_asked = match reason.starts_with("With a target") {
+            true => self.has_targets,
+            false => !reason.starts_with("From `"),
+        };
+        is_asked && self.outline.is_some() && self.levels.get(lint).is_some()
     }
 
     /// Whether the skill has a file or a folder at this path.

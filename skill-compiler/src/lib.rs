@@ -22,7 +22,7 @@ pub use crate::checked::Checked;
 pub use crate::file::{Content, File};
 pub use crate::libraries::{diagnose, nearest};
 pub use crate::options::{Options, lint_named};
-pub use crate::run::Request;
+pub use crate::run::{Request, baseline};
 pub use crate::settings::Settings;
 pub use crate::targets::Target;
 pub use crate::usage::{Language, scripts};

@@ -15,7 +15,7 @@ use crate::source::locate::{exact_path, nearest_manifest, read_manifest};
 
 /// In the order in which they apply, so that of two levels for one name the stricter wins.
 const KEYS: &[&str] = &[
-    "skills", "skip", "allow", "warn", "deny", "exclude", "include", "target", "budget",
+    "skills", "skip", "allow", "warn", "deny", "exclude", "include", "target", "budget", "baseline",
 ];
 
 /// What a package's manifest says of its skills. A manifest that says nothing gives the defaults.
@@ -25,6 +25,7 @@ pub struct Settings {
     text: String,
     is_given: bool,
     folder: Option<PathBuf>,
+    baseline: Option<PathBuf>,
     pub(crate) options: Options,
     pub(crate) skip: Vec<Selector>,
     /// Each glob's key, text and place.
@@ -74,6 +75,11 @@ impl Settings {
         let usual = ["skills", "skill/SKILL.md", "SKILL.md"].map(|path| root.join(path));
         let named = self.folder.as_ref().map(|path| root.join(path));
         named.or_else(|| usual.into_iter().find(|path| path.exists()))
+    }
+
+    /// The file that `baseline` names.
+    pub fn baseline(&self) -> Option<PathBuf> {
+        Some(self.manifest.with_file_name(self.baseline.as_ref()?))
     }
 
     /// How far the settings' `include` may follow a link: the repository, or else the package. A
@@ -129,7 +135,8 @@ impl Settings {
                 self.budget(value);
                 continue;
             }
-            let items = value.get_ref().as_array().filter(|_| *key != "skills");
+            let is_path = matches!(*key, "skills" | "baseline");
+            let items = value.get_ref().as_array().filter(|_| !is_path);
             for item in items.map_or(std::slice::from_ref(value), |items| &items[..]) {
                 self.item(key, item);
             }
@@ -164,6 +171,7 @@ impl Settings {
         let Some(value) = item.get_ref().as_str() else {
             let (shape, example) = match key {
                 "skills" => ("a path", "\"skills\""),
+                "baseline" => ("a path", "\"skills-baseline.json\""),
                 _ => ("a list of strings", "[\"..\"]"),
             };
             let message = format!("`{key}` must be {shape}");
@@ -187,6 +195,10 @@ impl Settings {
             "skip" => &mut self.skip,
             "target" => {
                 return value.parse().map(|target| options.target(target));
+            }
+            "baseline" => {
+                self.baseline = Some(value.into());
+                return Ok(());
             }
             _ => {
                 self.folder = Some(value.into());

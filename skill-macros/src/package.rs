@@ -36,10 +36,17 @@ pub(crate) fn skills_folder(span: Span) -> Result<PathBuf> {
     })
 }
 
-/// An item that makes an edit of the manifest rebuild the crate, as Cargo would not for metadata.
+/// Items that make an edit of the manifest or its baseline rebuild the crate, as Cargo would not.
 pub(crate) fn watch() -> Option<TokenStream> {
-    let manifest = resolve::path_literal(&manifest()?, Span::call_site()).ok()?;
-    Some(quote!(
-        const _: &[u8] = ::core::include_bytes!(#manifest);
-    ))
+    let manifest = manifest()?;
+    let baseline = Settings::read(&manifest).baseline();
+    let files = [Some(manifest), baseline.filter(|file| file.is_file())];
+    let mut items = TokenStream::new();
+    for file in files.iter().flatten() {
+        let file = resolve::path_literal(file, Span::call_site()).ok()?;
+        items.extend(quote!(
+            const _: &[u8] = ::core::include_bytes!(#file);
+        ));
+    }
+    Some(items)
 }

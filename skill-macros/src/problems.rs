@@ -60,7 +60,7 @@ impl Problems {
             {
                 rendered = format!("{rendered}\n\n{rest}");
             }
-            if parts(diagnostic).note().is_some() && *is_forbidden {
+            if parts(diagnostic).is_spared() && *is_forbidden {
                 // A warning that nobody can read is no reason to fail.
                 let _ = writeln!(io::stderr(), "{rendered}\n");
             } else {
@@ -80,8 +80,8 @@ fn item(diagnostic: &Diagnostic, rendered: &str, span: Span) -> TokenStream {
     }
     // What `deny(warnings)` spares as an option, it spares as the crate's attribute too.
     let shield = parts(diagnostic)
-        .note()
-        .map(|_| quote!(#[warn(warnings, deprecated)]));
+        .is_spared()
+        .then(|| quote!(#[warn(warnings, deprecated)]));
     // Stable macros cannot warn, and what they print reaches dependents too. Cargo shows a
     // deprecation only to the crate that owns the skill.
     let rule = Ident::new(rule, span);

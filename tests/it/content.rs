@@ -88,6 +88,64 @@ fn fences_that_are_never_closed() {
 }
 
 #[test]
+fn a_fence_is_reported_where_the_fault_begins() {
+    let sound = "```md\n```sh\na\n```\n```\n\n```sh\nb\n```\n\n";
+    assert_references(&[
+        (
+            "```\na\n\nThen:\n\n```\nb\n```\n\nAnd:\n\n```\nc\n```\n",
+            &["unclosed_fence:1"],
+        ),
+        (
+            "```md\nRun:\n```\na\n```\n\n```sh\nb\n```\n\n```sh\nc",
+            &["unclosed_fence:1"],
+        ),
+        ("```sh\na\n```\n\nb\n```\n\nc", &["unclosed_fence:6"]),
+        (&format!("{sound}```sh\nc"), &["unclosed_fence:11"]),
+        ("<!--\n```sh\na\n-->\n\n```\nb\n```\n", &[]),
+        ("<!--\n```sh\na\n-->\n\n```sh\nb\n", &["unclosed_fence:6"]),
+    ]);
+}
+
+#[test]
+fn a_broken_link_is_shown_as_it_was_written() {
+    for (target, wanted) in [
+        ("white.md", "references/white.md"),
+        ("references/white.md", "references/white.md"),
+    ] {
+        let report = with("references/green.md", format!("[a]({target})"));
+        let found = &report.diagnostics()[0];
+        assert!(found.message().contains(&format!("`{target}`")), "{found}");
+        assert!(found.help().contains(&format!("`{wanted}`")), "{found}");
+    }
+}
+
+#[test]
+fn a_home_folder_counts_only_where_the_skill_relies_on_it() {
+    for (path, text) in [
+        ("boil.py", "# as in /Users/pat/tea\nrun()  # /home/pat/tea"),
+        ("run.json", "{\"cwd\": \"/Users/pat/tea\"}"),
+        ("notes.md", "It was written in /Users/pat/tea."),
+        ("SKILL.md", "Pass a folder, such as `/Users/pat/tea`."),
+        ("SKILL.md", "Never write `/Users/pat/.claude/skills/tea/a`."),
+        ("SKILL.md", "```json\n{\"cwd\": \"/Users/pat/tea\"}\n```"),
+    ] {
+        let report = if path == "SKILL.md" {
+            check(source("", text))
+        } else {
+            with(path, text)
+        };
+        assert_eq!(faults(&report), [""; 0], "{text}");
+    }
+    assert_references(&[
+        ("```sh\ncd /Users/pat/tea\n```", &["home_path:2"]),
+        (
+            "Open /Users/pat/.claude/skills/tea/menu.txt.",
+            &["home_path:1"],
+        ),
+    ]);
+}
+
+#[test]
 fn conflict_markers_unless_they_are_taught() {
     let conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n";
     assert_references(&[

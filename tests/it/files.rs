@@ -241,3 +241,26 @@ mod links {
         assert_eq!(faults(&tea.check()), ["unreadable_file:1"]);
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_dangling_link_says_where_it_leads() {
+    let tea = Tea::plain()
+        .link("notes.md", "gone.md")
+        .file("../chai/a", "")
+        .file("../docs/a", "");
+    let tea = tea
+        .link("../chai/SKILL.md", "gone.md")
+        .link("../mate", "gone.md");
+    // No skill is kept there, so this one is not ours to report.
+    let tea = tea.link("../docs/latest", "gone.md");
+    let reports = Loader::new().check_all(tea.root());
+    assert_eq!(reports.len(), 3);
+    for report in reports {
+        let found = &report.diagnostics()[0];
+        assert!(
+            found.message().contains("dangling link to `gone.md`"),
+            "{found}"
+        );
+    }
+}

@@ -95,6 +95,15 @@ fn breaking(lint: &str) -> Tea {
             format!("TOKEN = \"ghp_{}\"\n", "q7Zr2LmW9".repeat(4)),
         ),
         "home_path" => body("The menu is in /Users/pat/tea/menu.txt."),
+        "nested_skill" => Tea::plain().file("green/SKILL.md", source("", "Steep.")),
+        "stale_baseline" => Tea::plain()
+            .file("../Cargo.toml", settings("baseline = \"known.json\""))
+            .file(
+                "../known.json",
+                r#"{"version": 1, "findings": [
+{"file":"tea/SKILL.md","rule":"empty_body","message":"it is empty","text":""}
+]}"#,
+            ),
         "unnamed_file" => Tea::plain().file("references/green.md", ""),
         "field_spelling" => front("disable_model_invocation: true"),
         "joined_tools" => front("disallowed-tools: [Read Bash]"),

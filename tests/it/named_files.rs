@@ -92,6 +92,74 @@ fn examples_output_and_the_users_files_are_passed_over() {
 }
 
 #[test]
+fn comments_and_the_projects_commands_are_passed_over() {
+    let with_script = |around: &str, script| with_files(&around.replace("SCRIPT", script)).check();
+    for around in [
+        "<!-- Made by SCRIPT -->",
+        "<!--\nRun\n\n`SCRIPT` after an edit.\n-->",
+        "[//]: # (run SCRIPT again)",
+        "```sh\n# The list comes from SCRIPT\nls # as SCRIPT does\n```",
+        "```sh\nnpm test\npython SCRIPT\ndocker compose up\n```",
+        "- `make lint`\n- `uv run pytest`\n- `python SCRIPT`",
+    ] {
+        assert_eq!(
+            faults(&with_script(around, "scripts/stir.py")),
+            [""; 0],
+            "{around}"
+        );
+    }
+    for around in [
+        "<!-- a --> Run `SCRIPT`. <!-- b -->",
+        "Start with `<!--`, and run `SCRIPT`. -->",
+        "```sh\nnpm test\npython scripts/pour.py\npython SCRIPT\nmake all\n```",
+        "```sh\npnpm install\nmake install\npython SCRIPT\n```",
+        "- `make lint`\n- `pytest`\n\nRun `python SCRIPT`.",
+    ] {
+        assert_eq!(
+            faults(&with_script(around, "scripts/stir.py")).len(),
+            1,
+            "{around}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_that_the_skill_makes_is_not_missing() {
+    let tea = || with_files("Run `sh {baseDir}/driver/bin/test.sh`.");
+    assert_eq!(faults(&tea().check()), ["missing_file:5"]);
+    for (path, text) in [
+        ("scripts/setup.py", "TARGET = HERE / 'driver'"),
+        ("scripts/first.sh", "git clone \"$URL\" \"$HERE/driver\""),
+        ("references/start.md", "Download it into `driver/`."),
+    ] {
+        assert_eq!(faults(&tea().file(path, text).check()), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_script_of_the_repository_is_not_missing_and_the_help_says_who_else_has_a_file() {
+    let helps = |tea: &Tea| {
+        Vec::from_iter(
+            tea.check()
+                .diagnostics()
+                .iter()
+                .map(|it| it.help().to_owned()),
+        )
+    };
+    let tea = with_files(
+        "Run `sh scripts/boil.sh`, `sh {baseDir}/scripts/boil.sh` and `sh scripts/rinse.sh`.",
+    )
+    .file("../scripts/boil.sh", "");
+    assert_eq!(helps(&tea).len(), 3);
+    let tea = tea.file("../.git/HEAD", "").file("../cups/SKILL.md", "");
+    let [above, beside] = &helps(&tea.file("../cups/scripts/rinse.sh", ""))[..] else {
+        panic!("two findings are left");
+    };
+    assert!(above.contains("`../scripts/boil.sh`"), "{above}");
+    assert!(beside.starts_with("the sibling `cups` has it"), "{beside}");
+}
+
+#[test]
 fn a_file_may_go_with_its_folder() {
     for body in [
         "Times are in `references/times.md`.",

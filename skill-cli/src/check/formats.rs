@@ -1,11 +1,13 @@
-//! The findings of `check` for other programs: JSON lines, GitHub annotations and SARIF.
+//! The findings of `check` for other programs: short lines, JSON lines, GitHub annotations and SARIF.
 
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, iter};
 
-use include_skill::{Diagnostic, Report};
+use include_skill::{Diagnostic, Level, Report};
 use include_skill_format::diagnostic::parts;
 use include_skill_format::lint::Lint;
+use include_skill_format::places::paths::{absolute, or_here, slashed, without_dots};
+use include_skill_format::text::printable;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
@@ -15,6 +17,27 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
+
+/// A line for each diagnostic, the errors first.
+pub(super) fn short(reports: &[Report]) -> impl Iterator<Item = String> {
+    let at = move |level| {
+        let all = reports
+            .iter()
+            .flat_map(|report| iter::repeat(report).zip(report.diagnostics()));
+        all.filter(move |(_, found)| found.level() == level)
+    };
+    at(Level::Error)
+        .chain(at(Level::Warning))
+        .map(|(report, found)| {
+            let file = printable(&slashed(&without_dots(marked_file(report, found))));
+            let (line, column, level) = (found.line(), found.column(), found.level());
+            format!(
+                "{file}:{line}:{column}: {level}[{}]: {}",
+                found.rule(),
+                found.message()
+            )
+        })
+}
 
 pub(super) fn json(report: &Report) -> Value {
     let entry = |diagnostic: &Diagnostic| {
@@ -46,8 +69,7 @@ pub(super) fn github(report: &Report) -> impl Iterator<Item = String> {
         text.replace('\r', "%0D").replace('\n', "%0A")
     };
     report.diagnostics().iter().map(move |diagnostic| {
-        let file = file(report, diagnostic);
-        let file = file.to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
+        let file = slashed(&file(report, diagnostic));
         let file = data(&file).replace(':', "%3A").replace(',', "%2C");
         let (line, column) = (diagnostic.line(), diagnostic.column());
         let columns = parts(diagnostic).end_column();
@@ -120,26 +142,17 @@ fn text(diagnostic: &Diagnostic) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
+/// A mark needs a file, so what concerns a whole folder goes to the skill's `SKILL.md`.
+fn marked_file<'a>(report: &'a Report, diagnostic: &'a Diagnostic) -> &'a Path {
+    match or_here(diagnostic.file()).is_dir() {
+        true => report.path(),
+        false => diagnostic.file(),
+    }
+}
+
 /// The file to annotate, from the repository's root in a workflow and else from this folder.
 fn file(report: &Report, diagnostic: &Diagnostic) -> PathBuf {
-    // An annotation needs a file, so what concerns a whole folder goes to the skill's `SKILL.md`.
-    let written = Path::new(".").join(diagnostic.file());
-    let written = if written.is_dir() {
-        report.path()
-    } else {
-        &written
-    };
-    let mut plain = PathBuf::new();
-    for step in path::absolute(written)
-        .as_deref()
-        .unwrap_or(written)
-        .components()
-    {
-        match step {
-            Component::ParentDir => drop(plain.pop()),
-            name => plain.push(name),
-        }
-    }
+    let plain = absolute(marked_file(report, diagnostic));
     let workspace = env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
     let mut roots = workspace.into_iter().chain(env::current_dir());
     let inside = roots.find_map(|root| Some(plain.strip_prefix(root).ok()?.to_owned()));

@@ -1,15 +1,17 @@
 //! `include-skill check`.
 
+mod baseline;
 mod diff;
 mod fix;
 mod formats;
 mod recordings;
 mod scripts;
+mod summary;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use include_skill::{Level, Loader, Report, Target};
+use include_skill::{Loader, Report, Target};
 use include_skill_compiler::Settings;
 use include_skill_core::inner;
 
@@ -24,6 +26,15 @@ pub(crate) struct Args {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     options: LoaderOptions,
+    /// Leave out the skills whose folder matches this glob, by its name or its path; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    skip: Vec<String>,
+    /// Report only the findings that this file does not hold
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Record today's findings in this file, for --baseline
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "dry_run"])]
+    save_baseline: Option<PathBuf>,
     /// Also report what this store or agent would refuse or change; may be repeated
     #[arg(long, value_delimiter = ',', value_parser = target_parser(Target::ALL))]
     target: Vec<Target>,
@@ -51,6 +62,8 @@ pub(crate) struct Args {
 enum Format {
     /// For people
     Text,
+    /// One `file:line:column: level[rule]: message` a line, for editors
+    Short,
     /// One object a line, one line a skill
     Json,
     /// Annotations for GitHub Actions
@@ -75,8 +88,11 @@ pub(crate) fn run(mut args: Args) -> Outcome {
             terminal::usage("name a PATH, or run this in a package that has a `skills` folder")
         })?);
     }
-    if let Some(settings) = settings {
-        inner::request(&mut loader).settings = Some(settings.into());
+    let request = inner::request(&mut loader);
+    request.settings = settings.map(Into::into);
+    (request.is_in_place, request.defers_baseline) = (true, true);
+    for glob in &args.skip {
+        request.skip(glob).map_err(terminal::usage)?;
     }
 
     let (mut reports, was_refused) = match args.fix && !args.dry_run {
@@ -86,32 +102,34 @@ pub(crate) fn run(mut args: Args) -> Outcome {
     if args.scripts {
         scripts::check(&mut reports)?;
     }
-    let fixes = fix::Fixes::of(&reports);
     if args.dry_run {
-        fixes.show()?;
+        fix::Fixes::of(&reports).show()?;
     }
+    if let Some(file) = &args.save_baseline {
+        baseline::save(file, &reports, &args.paths)?;
+    }
+    let file = args.baseline.as_deref().or(args.save_baseline.as_deref());
+    let known = baseline::apply(file, &mut reports, &args.paths);
 
-    let diagnostics = || reports.iter().flat_map(Report::diagnostics);
-    let count = |level| diagnostics().filter(|found| found.level() == level).count();
-    let (errors, warnings) = (count(Level::Error), count(Level::Warning));
-    let counts = [
-        (reports.len(), "skill"),
-        (errors, "error"),
-        (warnings, "warning"),
-    ];
-    let [skills, errors_text, warnings] = counts.map(|(count, noun)| terminal::count(count, noun));
-    let summary = format!("checked {skills}: {errors_text}, {warnings}");
+    let summary = summary::total(&reports, known);
+    summary::nested(&reports).inspect(|note| terminal::note(note));
     match args.format {
         Format::Text => {
-            terminal::diagnostics(diagnostics());
+            terminal::diagnostics(reports.iter().flat_map(Report::diagnostics));
+            let fixes = fix::Fixes::of(&reports);
             if !args.fix && fixes.count() > 0 {
                 terminal::note(&format!("`--fix` corrects {} of these", fixes.count()));
             }
+            summary::by_lint(&reports).inspect(|table| terminal::note(table));
             // With --dry-run, stdout holds the diff alone.
             match args.dry_run {
                 true => terminal::note(&summary),
                 false => terminal::print(&summary)?,
             }
+        }
+        Format::Short => {
+            formats::short(&reports).try_for_each(|line| terminal::print(&line))?;
+            terminal::note(&summary);
         }
         Format::Json => {
             let mut rows = reports.iter().map(formats::json);
@@ -123,7 +141,8 @@ pub(crate) fn run(mut args: Args) -> Outcome {
         }
         Format::Sarif => terminal::print_json(&formats::sarif(&reports))?,
     }
-    Ok(ExitCode::from(u8::from(errors > 0 || was_refused)))
+    let has_errors = reports.iter().any(Report::has_errors);
+    Ok(ExitCode::from(u8::from(has_errors || was_refused)))
 }
 
 fn check(loader: &Loader, args: &Args) -> anyhow::Result<Vec<Report>> {

@@ -1,5 +1,6 @@
 //! The command, run as a user would run it.
 
+mod adopting;
 mod authoring;
 mod checking;
 mod command;

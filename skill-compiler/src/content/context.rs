@@ -37,7 +37,15 @@ const CONDITIONS: [&str; 5] = [
     "exists",
     "optional",
 ];
-const PLANS: [&str; 3] = ["(future)", "(planned)", "(coming soon)"];
+const PLANS: [&str; 5] = [
+    "future)",
+    "planned)",
+    "coming soon)",
+    "to be written",
+    "to be created",
+];
+/// Words for the other project that a file was taken from, or lies in.
+const SOURCES: &str = "ported upstream checkout";
 
 pub(super) struct Context<'a> {
     /// The text up to the path: its paragraph in prose, and else its line.
@@ -51,6 +59,8 @@ pub(super) struct Context<'a> {
     /// The words of its sentence up to the path, the nearest first, in lower case.
     words: Vec<String>,
     is_shell_script: bool,
+    /// Whether it is in a comment: of the Markdown, of its frontmatter, or of some code.
+    pub(super) is_comment: bool,
     pub(super) setting: Setting,
 }
 
@@ -74,10 +84,13 @@ pub(crate) fn is_among(word: &str, list: &str) -> bool {
 impl<'a> Context<'a> {
     pub(super) fn new(document: &'a Document<'_>, mention: &Mention) -> Self {
         let (text, span) = (&*document.text, &mention.span);
-        let setting = match document
-            .code_at(span.start)
-            .map(|code| code.language.as_deref())
-        {
+        let language = match document.is_markdown {
+            true => document
+                .code_at(span.start)
+                .map(|code| code.language.as_deref()),
+            false => Some(Some("source")),
+        };
+        let setting = match language {
             None => Setting::Prose,
             Some(None) => Setting::Span,
             Some(Some("" | "text" | "txt")) => Setting::Plain,
@@ -110,7 +123,16 @@ impl<'a> Context<'a> {
         } else {
             before
         };
+        let has_comments = span.start < document.body
+            || setting == Setting::Commands
+            || (setting == Setting::Listing && !matches!(language, Some(Some("md" | "markdown"))));
+        let is_comment = match has_comments {
+            true => ends_in_comment(before),
+            false => before.starts_with("[//]:") || before.starts_with("[comment]:"),
+        };
         Self {
+            is_comment: is_comment
+                || (document.is_markdown && document.comment_at(span.start).is_some()),
             passage,
             before,
             after: after.trim_end(),
@@ -189,6 +211,25 @@ impl<'a> Context<'a> {
         self.setting == Setting::Commands || self.has_word(3, RUNNING)
     }
 
+    /// Whether a command runs it, or goes there.
+    pub(super) fn is_run_or_entered(&self) -> bool {
+        let last = self
+            .before
+            .trim_end_matches(['"', '\''])
+            .rsplit([' ', '`'])
+            .nth(1);
+        last.is_some_and(|word| is_among(word, "cd sh bash source python python3 node run"))
+            || (self.setting == Setting::Commands && self.before.trim().is_empty())
+    }
+
+    /// Whether the text shows it as an example, or as what not to write.
+    pub(super) fn is_example(&self) -> bool {
+        self.has_word(usize::MAX, EXAMPLE)
+            || self.has_word(6, "never avoid don't")
+            || self.before.contains(['❌', '✗'])
+            || self.after.contains('→')
+    }
+
     /// Whether it is cited, as one cites a document that is at hand.
     pub(super) fn is_cited(&self) -> bool {
         let after = self.after.trim_start_matches(['`', '*', ' ']);
@@ -206,6 +247,18 @@ impl<'a> Context<'a> {
         matches!(before.trim_start(), "-" | "") || before.ends_with('|')
     }
 
+    /// Whether it is in words that someone else would write, or the subject of a remark.
+    pub(super) fn is_only_spoken_of(&self) -> bool {
+        let after = self.after.trim_start_matches(['`', '*']);
+        let is_quoted = self.passage.matches('"').count() % 2 == 1 && !self.before.ends_with('"');
+        is_quoted || after.starts_with("'s ") || after.starts_with(" vs")
+    }
+
+    /// Whether it is in a drawing of some folder, or in a list of things to do.
+    pub(super) fn is_sketched(&self) -> bool {
+        self.before.contains("── ") || self.before.trim_start().starts_with("- [ ]")
+    }
+
     pub(super) fn points_to_it(&self) -> bool {
         self.is_prose() && (self.is_read() || self.is_entry())
     }
@@ -221,7 +274,8 @@ impl<'a> Context<'a> {
             self.has_word(usize::MAX, EXAMPLE) || self.has_word(2, DOUBT) || self.is_made();
         (is_unreal && !self.is_read())
             || CONDITIONS.iter().any(|words| after.starts_with(words))
-            || PLANS.iter().any(|words| after.ends_with(words))
+            || PLANS.iter().any(|words| after.contains(words))
+            || self.has_word(12, SOURCES)
             || self.is_caption()
             || self.is_others(&after)
     }
@@ -303,6 +357,15 @@ impl<'a> Context<'a> {
             Setting::Listing => false,
         }
     }
+}
+
+/// Whether a comment starts in this start of a line of code.
+fn ends_in_comment(code: &str) -> bool {
+    let code = code.trim_start();
+    let starts = ["#", "//", "/*", "* ", "-- "]
+        .iter()
+        .any(|mark| code.starts_with(mark));
+    (starts && !code.starts_with("#!")) || code.contains(" # ") || code.contains(" // ")
 }
 
 /// The words of a passage's last sentence, from its end. Other paths are left out.

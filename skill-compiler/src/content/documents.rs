@@ -8,7 +8,7 @@ use std::ops::Range;
 use include_skill_format::check::extension;
 use include_skill_format::markdown::{self, Code};
 use include_skill_format::sort;
-use include_skill_format::text::offset_in;
+use include_skill_format::text::{occurrences, offset_in};
 
 use super::mentions::{self, Mention};
 use crate::{Content, File};
@@ -38,6 +38,7 @@ pub(crate) struct Document<'a> {
     /// The first byte that is not UTF-8 text, and where it stands. `text` has U+FFFD for such bytes.
     pub(crate) bad_byte: Option<(u8, usize)>,
     code: OnceCell<Vec<Stretch>>,
+    comments: OnceCell<Vec<Range<usize>>>,
     mentions: OnceCell<Vec<Mention>>,
 }
 
@@ -46,7 +47,6 @@ pub(crate) struct Stretch {
     pub(crate) range: Range<usize>,
     /// A fence's first word, in lower case. `None` for a span, and empty for an indented block.
     pub(crate) language: Option<String>,
-    pub(super) is_unclosed: bool,
 }
 
 impl<'a> Document<'a> {
@@ -67,6 +67,7 @@ impl<'a> Document<'a> {
             hooks: 0..0,
             bad_byte,
             code: OnceCell::new(),
+            comments: OnceCell::new(),
             mentions: OnceCell::new(),
         }
     }
@@ -105,6 +106,14 @@ impl<'a> Document<'a> {
         folders.any(|name| matches!(name, "evals" | "test" | "tests" | "fixtures" | "testdata"))
     }
 
+    /// Whether it tells of what was or is to be, and so names files that are not there today.
+    pub(super) fn is_history(&self) -> bool {
+        let name = &self.path[self.folder().len()..];
+        let mut folders = self.folder().split('/');
+        (is_for_people(name) && !name.starts_with("README"))
+            || folders.any(|name| matches!(name, "research" | "plans" | "archive" | "history"))
+    }
+
     /// Whether it is a pattern or a sample of output, whose paths mean the place where it will be.
     pub(crate) fn is_template(&self) -> bool {
         let path = self.path.to_ascii_lowercase();
@@ -124,17 +133,14 @@ impl<'a> Document<'a> {
     pub(super) fn code(&self) -> &[Stretch] {
         self.code.get_or_init(|| {
             let stretch = |Code { range, form, .. }| {
-                let (language, is_unclosed) = match form {
-                    markdown::Form::Span => (None, false),
-                    markdown::Form::Indented => (Some(""), false),
-                    markdown::Form::Fence { info, closed } => {
-                        (info.split([' ', ',', '{']).next(), !closed)
-                    }
+                let language = match form {
+                    markdown::Form::Span => None,
+                    markdown::Form::Indented => Some(""),
+                    markdown::Form::Fence { info, .. } => info.split([' ', ',', '{']).next(),
                 };
                 Stretch {
                     range: self.body + range.start..self.body + range.end,
                     language: language.map(str::to_ascii_lowercase),
-                    is_unclosed,
                 }
             };
             let code = markdown::code(&self.text[self.body..]);
@@ -146,6 +152,25 @@ impl<'a> Document<'a> {
         let code = self.code();
         let next = code.get(code.partition_point(|stretch| stretch.range.end <= offset));
         next.filter(|stretch| stretch.range.start <= offset)
+    }
+
+    /// The HTML comment that holds this byte.
+    pub(super) fn comment_at(&self, offset: usize) -> Option<&Range<usize>> {
+        let comments = self.comments.get_or_init(|| {
+            let (mut comments, mut done) = (Vec::new(), 0);
+            for start in occurrences(&self.text, "<!--", 1) {
+                if start >= done && self.code_at(start).is_none() {
+                    let Some(length) = self.text[start..].find("-->") else {
+                        break;
+                    };
+                    done = start + length + 3;
+                    comments.push(start..done);
+                }
+            }
+            comments
+        });
+        let next = comments.get(comments.partition_point(|comment| comment.end <= offset));
+        next.filter(|comment| comment.start <= offset)
     }
 
     /// The span of a slice of the text.
@@ -162,6 +187,13 @@ pub(crate) fn is_markdown(path: &str) -> bool {
             .any(|known| own.eq_ignore_ascii_case(known))
     };
     extension(path).is_some_and(is)
+}
+
+/// Whether a file of this name is for those who browse the repository, and not for the model.
+pub(crate) fn is_for_people(name: &str) -> bool {
+    let stem = name.split(['.', '_', '-']).next().unwrap_or(name);
+    let known = "README CHANGELOG CHANGES HISTORY CONTRIBUTING NOTICE ATTRIBUTION ROADMAP TODO";
+    known.split(' ').any(|known| known == stem)
 }
 
 /// Where the text starts, after any byte order mark and frontmatter.

@@ -2,7 +2,7 @@
 //!
 //! Authors also name examples, output, and the files of the user's project. So a path counts only on
 //! evidence: its folder is there, a file that nothing names is a slip away, or the words around it
-//! send the reader to it. `docs/format.md` says how often this is right.
+//! send the reader to it. `docs/checking.md` says how often this is right.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -13,6 +13,7 @@ use super::Subject;
 use super::context::{Context, Setting, is_among};
 use super::documents::{Document, is_markdown};
 use super::mentions::{Mention, Start};
+use super::others;
 
 /// Folders that skills often have, and projects seldom.
 const SKILL_FOLDERS: &str = "references reference resources templates workflows rules examples";
@@ -293,7 +294,12 @@ impl<'a> Page<'a> {
     fn is_meant(&self, mention: &Mention, path: &str) -> bool {
         let (evidence, context) = (self.evidence, Context::new(self.document, mention));
         let files = evidence.skill.inventory;
-        if context.is_in_link() {
+        // A comment in a block of code is read by the model, and may still send it somewhere.
+        let is_aside = context.is_comment && (context.is_prose() || !context.is_read());
+        if context.is_in_link()
+            || is_aside
+            || (context.is_sketched() && !self.document.is_manifest())
+        {
             return false;
         }
         if files.why_left_out(path).is_some() || files.in_other_case(path).is_some() {
@@ -324,7 +330,15 @@ impl<'a> Page<'a> {
             _ if evidence.has_place_for(path, mention) => self.fits_its_folder(mention, &context),
             _ => self.document.is_manifest() && self.went_with_its_folder(path, &context),
         };
-        is_own || (context.setting != Setting::Listing && evidence.has_renamed(&mention.path))
+        (is_own
+            && !others::explain(
+                evidence.skill,
+                evidence.documents,
+                self.document,
+                mention,
+                path,
+            ))
+            || (context.setting != Setting::Listing && evidence.has_renamed(&mention.path))
     }
 
     /// Whether it is `SKILL.md`, or lies right in `references/`.
@@ -359,7 +373,7 @@ impl<'a> Page<'a> {
             // Where a skill writes Markdown, a bare name is likely to be what it wrote.
             false => context.is_cited() && !self.evidence.has_artifacts(),
         };
-        is_markdown(&mention.path) && context.is_prose() && is_cited
+        is_markdown(&mention.path) && context.is_prose() && is_cited && !context.is_only_spoken_of()
     }
 
     fn fits_its_folder(&self, mention: &Mention, context: &Context<'_>) -> bool {

@@ -1,108 +1,228 @@
 //! Fences that are never closed.
+//!
+//! One wrong fence puts all after it out of step, so that a closing fence opens a block. The fault
+//! shows at the end of the file, and this traces it back to the block where it began.
 
 use include_skill_format::check::Findings;
 use include_skill_format::lint::Lint;
+use include_skill_format::markdown::{self, Code, Form};
 
 use super::documents::Document;
 
-/// A line that could open or close a fence.
-struct Fence<'a> {
+/// How many comments that hold half a block are read past.
+const COMMENTS: usize = 8;
+
+/// A fenced block, as Markdown reads it.
+struct Block<'a> {
+    /// From its opening marks to its end.
+    text: &'a str,
     marker: &'a str,
     info: &'a str,
+    is_closed: bool,
+    /// The lines in it that would open a block if they stood outside.
+    inner: Vec<&'a str>,
 }
 
-impl<'a> Fence<'a> {
-    /// A quick reading, which takes no account of the lists and quotes that the line is in.
-    fn of(line: &'a str) -> Option<Self> {
-        let mut rest = line.as_bytes();
-        while let [
-            b' ' | b'\t' | b'>' | b'-' | b'*' | b'.' | b'0'..=b'9',
-            next @ ..,
-        ] = rest
-        {
-            rest = next;
-        }
-        let ([b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..]) = rest else {
+impl<'a> Block<'a> {
+    fn of(source: &'a str, code: &Code<'a>) -> Option<Self> {
+        let Form::Fence { info, closed } = code.form else {
             return None;
         };
-        let length = rest.iter().take_while(|byte| **byte == rest[0]).count();
-        let (marker, info) = line[line.len() - rest.len()..].split_at(length);
-        let info = info.trim();
-        (!info.contains('`')).then_some(Self { marker, info })
+        let text = &source[code.range.clone()];
+        let marker = &text[..text.len() - text.trim_start_matches(&text[..1]).len()];
+        let mut inner = Vec::new();
+        for line in &code.lines {
+            let line = line.trim();
+            let opens = |code: &Code<'_>| matches!(code.form, Form::Fence { .. });
+            if line.starts_with(marker) && markdown::code(line).iter().any(opens) {
+                inner.push(line);
+            }
+        }
+        Some(Self {
+            text,
+            marker,
+            info,
+            is_closed: closed,
+            inner,
+        })
     }
 
-    fn closes(&self, open: &Self) -> bool {
-        self.info.is_empty() && self.marker.starts_with(open.marker)
+    /// Whether its opening fence is laid out as a closing one: bare, under text and over a blank line.
+    fn starts_like_an_end(&self, document: &Document<'_>) -> bool {
+        let (above, below) = neighbours(document, document.span(self.text).start);
+        self.info.is_empty()
+            && !above.is_empty()
+            && !above.ends_with(':')
+            && (below.is_empty() || is_fence(below))
     }
+
+    /// Whether its closing fence is laid out as an opening one.
+    fn ends_like_a_start(&self, document: &Document<'_>) -> bool {
+        let (above, below) = neighbours(document, document.span(self.text).end - 1);
+        self.is_closed
+            && !below.is_empty()
+            && (above.is_empty() || above.trim_end_matches('*').ends_with(':'))
+    }
+}
+
+fn is_fence(line: &str) -> bool {
+    line.starts_with("```") || line.starts_with("~~~")
+}
+
+/// The lines above and below the one that holds this byte, trimmed.
+fn neighbours<'a>(document: &'a Document<'_>, at: usize) -> (&'a str, &'a str) {
+    let (before, after) = document.text.split_at_checked(at).unwrap_or_default();
+    let (above, below) = (before.rsplit('\n').nth(1), after.split('\n').nth(1));
+    (
+        above.unwrap_or_default().trim(),
+        below.unwrap_or_default().trim(),
+    )
 }
 
 pub(super) fn check(document: &Document<'_>, findings: &mut Findings<'_>) {
-    if !findings.wants(Lint::UnclosedFence) {
+    if !findings.wants(Lint::UnclosedFence) || is_plainly_paired(&document.text[document.body..]) {
         return;
     }
-    let body = &document.text[document.body..];
-    // `interrupted` is the first block in which another seems to open. Its own end was forgotten,
-    // or the inner block's end is taken for it. `depth` counts as if blocks could nest.
-    let (mut open, mut interrupted, mut depth) = (None::<Fence<'_>>, None, 0_usize);
-    for fence in body.split('\n').filter_map(Fence::of) {
-        let is_inner = open
-            .as_ref()
-            .is_some_and(|outer| !fence.marker.starts_with(outer.marker));
-        if is_inner {
-            continue;
-        }
-        depth = if fence.info.is_empty() && depth > 0 {
-            depth - 1
-        } else {
-            depth + 1
-        };
-        match &open {
-            None => open = Some(fence),
-            Some(outer) if fence.closes(outer) => open = None,
-            Some(outer) => drop(interrupted.get_or_insert((outer.marker, fence.marker))),
-        }
-    }
-    if open.is_none() && depth == 0 {
+    let blocks = blocks(document);
+    let Some(last) = blocks.last() else {
         return;
-    }
-    let end = document.text.trim_end().len();
-    let last = document
-        .code()
-        .last()
-        .filter(|last| last.is_unclosed && last.range.end >= end);
-    let is_swallowed = |(outer, inner): &(&str, &str)| {
-        let block = document.code_at(document.span(inner).start);
-        block.is_some_and(|block| block.range.start == document.span(outer).start)
     };
-    match (interrupted.filter(is_swallowed), last) {
-        (Some((outer, _)), None) if open.is_none() && !shows_markdown(document, outer) => {
-            let message = "this fence is not closed before the next one opens";
-            let help = format!("end the block with a line of {outer}");
-            findings.add(Lint::UnclosedFence, document.span(outer), message, &help);
+    // Authors write as if blocks could nest. `outermost` is where the last such nest began.
+    let (mut depth, mut outermost) = (0_usize, 0);
+    for (index, block) in blocks.iter().enumerate() {
+        if depth == 0 {
+            outermost = index;
         }
-        (Some((outer, _)), _) if last.is_some() || open.is_none() => {
-            let message =
-                "a fence inside this block ends it, and so the fences after it are out of step";
-            let help = format!("open and close this block with {outer}{}", &outer[..1]);
-            findings.add(Lint::UnclosedFence, document.span(outer), message, &help);
+        let step = |depth, is_bare| {
+            if is_bare && depth > 0 {
+                depth - 1
+            } else {
+                depth + 1
+            }
+        };
+        depth = step(depth, block.info.is_empty());
+        for line in &block.inner {
+            depth = step(
+                depth,
+                line.trim_start_matches(&block.marker[..1]).is_empty(),
+            );
         }
-        (None, Some(last)) => {
-            let line = document.text[last.range.clone()]
-                .lines()
-                .next()
-                .unwrap_or_default();
-            let message = "this fence is never closed, so the rest of the file is code";
-            let help = "end the block with a line of the same marks, or delete this one";
-            findings.add(Lint::UnclosedFence, document.span(line), message, help);
+        // The end of a quote or a list item closes a block too.
+        if block.is_closed || index + 1 < blocks.len() {
+            depth = step(depth, true);
         }
-        _ => {}
+    }
+    let runs_to_the_end =
+        !last.is_closed && document.span(last.text).end >= document.text.trim_end().len();
+    if runs_to_the_end || (depth > 0 && last.is_closed && !blocks[outermost].inner.is_empty()) {
+        report(document, &blocks[..=outermost], depth == 0, findings);
     }
 }
 
-fn shows_markdown(document: &Document<'_>, marker: &str) -> bool {
-    let block = document.code_at(document.span(marker).start);
-    matches!(
-        block.and_then(|block| block.language.as_deref()),
-        Some("md" | "markdown")
-    )
+/// The last of `blocks` is where the fault shows. `is_nested` says that every fence has its partner.
+fn report(
+    document: &Document<'_>,
+    blocks: &[Block<'_>],
+    is_nested: bool,
+    findings: &mut Findings<'_>,
+) {
+    let mut index = blocks.len() - 1;
+    while index > 0 && blocks[index].starts_like_an_end(document) {
+        let before = &blocks[index - 1];
+        if before.inner.is_empty()
+            && !before.ends_like_a_start(document)
+            && !before.starts_like_an_end(document)
+        {
+            break;
+        }
+        index -= 1;
+    }
+    let (block, shows_here) = (&blocks[index], index + 1 == blocks.len());
+    let line_of = |at: usize| {
+        document.text.as_bytes()[..at]
+            .split(|byte| *byte == b'\n')
+            .count()
+    };
+    let next = match block.inner.first() {
+        Some(line) => Some(line_of(document.span(line).start)),
+        None => (!shows_here).then(|| line_of(document.span(block.text).end)),
+    };
+    let (marker, longer) = (
+        block.marker,
+        format!("{}{}", block.marker, &block.marker[..1]),
+    );
+    let (message, help) = match next {
+        _ if block.starts_like_an_end(document) => (
+            "this fence has no block to close, so it opens one and the text after it is code",
+            "delete it, or add the fence that opens its block".to_owned(),
+        ),
+        Some(line) if is_nested || matches!(block.info, "md" | "markdown") => (
+            "a fence inside this block ends it, and so the fences after it are out of step",
+            format!("to hold the block at line {line}, open and close this one with {longer}"),
+        ),
+        Some(line) => (
+            "this fence is not closed before the next one opens",
+            format!(
+                "end the block with {marker} above line {line}; to hold that one, fence it with {longer}"
+            ),
+        ),
+        None => (
+            "this fence is never closed, so the rest of the file is code",
+            "end the block with a line of the same marks, or delete this one".to_owned(),
+        ),
+    };
+    let first_line = block.text.lines().next().unwrap_or(marker);
+    findings.add(
+        Lint::UnclosedFence,
+        document.span(first_line),
+        message,
+        &help,
+    );
+}
+
+/// The blocks after the last comment that one runs out of. Such a block ends with its comment.
+fn blocks<'a>(document: &'a Document<'_>) -> Vec<Block<'a>> {
+    let mut start = document.body;
+    'reading: for _ in 0..COMMENTS {
+        let (text, mut blocks) = (&document.text[start..], Vec::new());
+        for code in markdown::code(text) {
+            let Some(block) = Block::of(text, &code) else {
+                continue;
+            };
+            let span = document.span(block.text);
+            match document.comment_at(span.start) {
+                Some(comment) if comment.end <= span.end => {
+                    start = comment.end;
+                    continue 'reading;
+                }
+                Some(_) => {}
+                None => blocks.push(block),
+            }
+        }
+        return blocks;
+    }
+    Vec::new()
+}
+
+/// A cheap test that spares most files the search for their code: every second run of marks is as long
+/// as the one before it, and ends its line.
+fn is_plainly_paired(text: &str) -> bool {
+    for mark in ['`', '~'] {
+        let (mut open, mut rest) = (0, text);
+        while let Some(at) = rest.find(mark) {
+            let after = rest[at..].trim_start_matches(mark);
+            let length = rest.len() - at - after.len();
+            rest = after;
+            match after.as_bytes() {
+                _ if length < 3 => {}
+                _ if open == 0 => open = length,
+                [] | [b'\r' | b'\n', ..] if length == open => open = 0,
+                _ => return false,
+            }
+        }
+        if open > 0 {
+            return false;
+        }
+    }
+    true
 }

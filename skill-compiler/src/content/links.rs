@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use include_skill_format::check::{self, Findings, Inventory, extension};
+use include_skill_format::diagnostic::Detail;
 use include_skill_format::lint::Lint;
 use include_skill_format::places::paths::normalise;
 use include_skill_format::sort;
@@ -63,11 +64,13 @@ impl<'a> Links<'a> {
         for (span, target) in commonmark::links(body) {
             let span = document.body + span.start..document.body + span.end;
             match self.fault(document, &target) {
-                Some(Fault::Missing(path)) => self.missing(document, span, &path, findings),
+                Some(Fault::Missing(path)) => {
+                    self.missing(document, span, (&target, &path), findings)
+                }
                 Some(Fault::Outside(path)) => {
                     let message = format!("the link to `{target}` leaves the skill's folder");
                     let help = "move the file into the skill, or link to a URL";
-                    let detail = self.files.note_outside(check::sibling_path(&path));
+                    let detail = self.files.note_outside(path);
                     findings.add_with(Lint::EscapingLink, span.into(), &message, help, detail);
                 }
                 Some(Fault::Anchor(page, anchor)) => {
@@ -102,7 +105,21 @@ impl<'a> Links<'a> {
             return self.anchor_fault(path, anchor);
         }
         let is_file = extension(&written).is_some();
-        let [from_folder, _] = readings;
+        let [from_folder, from_skill] = readings;
+        // In `references/a.md`, the link `references/b.md` does not mean `references/references/b.md`.
+        let has_folder = |path: &str| {
+            path.rsplit_once('/')
+                .is_some_and(|(up, _)| self.files.has_folder(up))
+        };
+        let from_folder = match (from_folder, from_skill) {
+            (Some(near), Some(far))
+                if !has_folder(&near)
+                    && (has_folder(&far) || far.starts_with(document.folder())) =>
+            {
+                Some(far)
+            }
+            (near, _) => near,
+        };
         match from_folder {
             None if document.is_manifest() || document.is_template() => None,
             None => Some(Fault::Outside(from_here)),
@@ -143,14 +160,15 @@ impl<'a> Links<'a> {
         &self,
         document: &Document<'_>,
         span: Range<usize>,
-        path: &str,
+        (target, path): (&str, &str),
         findings: &mut Findings<'_>,
     ) {
         let fix = self.files.respell(&document.text, span.clone(), path);
-        if document.is_template() && fix == include_skill_format::diagnostic::Detail::None {
+        if document.is_template() && !matches!(fix, Detail::Replace(..)) {
             return;
         }
-        let message = format!("the link to `{path}` leads to no file of the skill");
+        let written = target.split(['#', '?']).next().unwrap_or(target);
+        let message = format!("the link to `{written}` leads to no file of the skill");
         let help = self.files.help(path);
         findings.add_with(Lint::BrokenLink, span.into(), &message, &help, fix);
     }

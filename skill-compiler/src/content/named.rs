@@ -21,7 +21,8 @@ const DEPTH: usize = 8;
 pub(super) fn check(evidence: &Evidence<'_>, document: &Document<'_>, findings: &mut Findings<'_>) {
     let is_wanted = findings.wants(Lint::MissingFile) || findings.wants(Lint::NotExecutable);
     let name = &document.path[document.folder().len()..];
-    if !is_wanted || document.is_template() || name.to_ascii_lowercase().starts_with("example-") {
+    let is_example = name.to_ascii_lowercase().starts_with("example-");
+    if !is_wanted || document.is_template() || document.is_history() || is_example {
         return;
     }
     let (skill, page) = (evidence.skill, Page::new(evidence, document));
@@ -43,11 +44,18 @@ pub(super) fn check(evidence: &Evidence<'_>, document: &Document<'_>, findings: 
             && let Some(path) = page.missing(mention, &readings)
             && !is_reported(document, mention, path, findings)
         {
-            let message = format!("`{path}` is not a file of the skill");
+            let written = normalise(&mention.path).unwrap_or_else(|| mention.path.clone());
+            let message = format!("`{written}` is not a file of the skill");
             found = files.in_other_case(path);
-            let fix = match found.is_some_and(|own| spellings.is_slip(mention, own)) {
-                true => files.respell(&document.text, mention.span.clone(), path),
-                false => Detail::None,
+            let fix = match files.respell(&document.text, mention.span.clone(), path) {
+                Detail::Lacking(path)
+                    if mention.start == Start::Skill || written.starts_with("..") =>
+                {
+                    Detail::Lacking(path)
+                }
+                Detail::Lacking(_) => Detail::Unanchored(written),
+                fix if found.is_some_and(|own| spellings.is_slip(mention, own)) => fix,
+                _ => Detail::None,
             };
             let place = mention.span.clone().into();
             findings.add_with(Lint::MissingFile, place, &message, &files.help(path), fix);

@@ -14,6 +14,10 @@ use super::quotes::{odd_blank, quote_it, quoted};
 use super::yaml::Node;
 use crate::libraries::same_text;
 
+/// Folders that say what kind of file they hold, and so would make a poor name for a skill.
+const NO_SKILLS_NAME: &str = "agent agents assets build content data dist doc docs example examples files \
+    fixtures lib prompts public resources sample samples skills src static template templates";
+
 pub(crate) struct Context<'a> {
     pub(crate) source: &'a str,
     pub(crate) folder_name: Option<&'a str>,
@@ -69,6 +73,9 @@ pub(crate) fn check(
     {
         let message = format!("the skill is named `{name}`, but its folder is `{folder}`");
         let help = match check::name_fault(folder) {
+            _ if NO_SKILLS_NAME.split(' ').any(|word| word == folder) => format!(
+                "move it into a folder named `{name}`; if it is only a template, leave it out with `skip`"
+            ),
             None => format!("write `name: {folder}`, or rename the folder"),
             Some(_) => format!("rename the folder to `{name}`"),
         };

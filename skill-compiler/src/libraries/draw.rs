@@ -23,12 +23,10 @@ pub(crate) fn annotated(diagnostic: &Parts, colour: bool) -> String {
     };
     let title = level.primary_title(message).id(lint.name());
     let file = printable(&file.to_string_lossy());
-    let note = diagnostic
-        .note()
-        .map(|note| annotate_snippets::Level::NOTE.message(note));
-    let footer = [annotate_snippets::Level::HELP.message(help)]
-        .into_iter()
-        .chain(note);
+    let mut footer = vec![annotate_snippets::Level::HELP.message(help)];
+    for note in diagnostic.notes() {
+        footer.push(annotate_snippets::Level::NOTE.message(note));
+    }
     let renderer = if colour {
         Renderer::styled()
     } else {

@@ -1,5 +1,7 @@
 //! The compiler's front door.
 
+mod around;
+pub mod baseline;
 mod parallel;
 mod pipeline;
 mod plan;
@@ -9,10 +11,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use include_skill_format::lint::Group;
-use include_skill_format::{Level, Resource, sort};
+use include_skill_format::{Error, Level, Resource, sort};
 
 use self::plan::Run;
 use crate::libraries::sink;
+use crate::source::Selector;
 use crate::source::folder::Folder;
 use crate::usage::referrals;
 use crate::{Checked, Options, Settings};
@@ -29,6 +32,13 @@ pub struct Request {
     /// Whether each skill follows the package that holds it. `settings` then apply only to the
     /// folder that they name.
     pub seeks_settings: bool,
+    /// Whether the skills stay where they are, as for `check`. A plugin under a path that is searched
+    /// then has its own names, and its skills may link to its files.
+    pub is_in_place: bool,
+    /// Whether the caller has findings to add, and so applies the [`baseline`] itself.
+    pub defers_baseline: bool,
+    /// The skills that a search leaves out.
+    skip: Vec<Selector>,
 }
 
 impl Request {
@@ -43,14 +53,32 @@ impl Request {
         }
     }
 
+    /// Leaves out the skills whose folder a glob matches, by its name or by its path.
+    ///
+    /// # Errors
+    ///
+    /// If the glob is malformed.
+    pub fn skip(&mut self, glob: &str) -> Result<(), Error> {
+        Selector::new(glob).map(|glob| self.skip.push(glob))
+    }
+
     /// Checks the skill at `path`, a `SKILL.md` or its folder.
     pub fn one(&self, path: &Path) -> Checked {
-        Run::new(self).one(path)
+        let mut checked = Run::new(self).one(path);
+        baseline::apply(&mut [&mut checked], &[path]);
+        checked
     }
 
     /// Checks every skill under each path. The skills of all are one set, but for their names.
     pub fn all(&self, paths: &[&Path]) -> Vec<Vec<Checked>> {
-        Run::new(self).all(paths)
+        let (mut sets, mut reports) = (Run::new(self).all(paths), Vec::new());
+        if !self.defers_baseline {
+            for set in &mut sets {
+                reports.extend(set);
+            }
+            baseline::apply(&mut reports, paths);
+        }
+        sets
     }
 
     /// Checks a skill whose files are in memory. Diagnostics name them under `folder`.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use include_skill_format::lint::Lint;
 
+use super::around::Around;
 use super::pipeline::compile;
 use super::{Request, parallel, sets};
 use crate::Checked;
@@ -14,7 +15,7 @@ use crate::libraries::sink;
 use crate::options::Options;
 use crate::settings::{Problem, Settings};
 use crate::source::locate::{self, absolute_folder, nearest_manifest};
-use crate::source::{search, walk};
+use crate::source::{Selector, search, walk};
 use crate::usage::referrals;
 
 /// A package's settings, with the request's options after them.
@@ -51,6 +52,8 @@ pub(super) struct Run<'a> {
     packages: BTreeMap<PathBuf, Package>,
     jobs: Vec<Job>,
     strays: Vec<Stray>,
+    /// The request's `skip` globs that matched.
+    skipped: BTreeSet<String>,
 }
 
 impl<'a> Run<'a> {
@@ -60,6 +63,7 @@ impl<'a> Run<'a> {
             packages: BTreeMap::new(),
             jobs: Vec::new(),
             strays: Vec::new(),
+            skipped: BTreeSet::new(),
         }
     }
 
@@ -98,15 +102,17 @@ impl<'a> Run<'a> {
             self.plan(folder, Some(root));
         }
         if self.jobs.len() == first {
-            self.jobs
-                .push(Job::Failed(sets::nothing_found(root, levels).into()));
+            let failure = if found.skills.is_empty() {
+                sets::nothing_found(root, levels)
+            } else {
+                let message = format!("every skill under `{}` is skipped", root.display());
+                let help = "narrow the `skip` globs, or name another path";
+                Checked::failure(root, levels, Lint::SkillNotFound, &message, help)
+            };
+            self.jobs.push(Job::Failed(failure.into()));
         }
         for file in found.misnamed {
-            let folder = file.with_file_name("");
-            if !self
-                .package(&folder)
-                .is_some_and(|package| package.skips(&folder))
-            {
+            if !self.skips(&file.with_file_name(""), root) {
                 let name = file.file_name().unwrap_or_default().display();
                 let message = format!("`{name}` is no `SKILL.md`, so this skill is passed over");
                 let help = "rename the file to `SKILL.md`";
@@ -120,6 +126,9 @@ impl<'a> Run<'a> {
             }
         }
         for file in found.flattened {
+            if self.skips(&file, root) {
+                continue;
+            }
             let message =
                 "this link to a skill was checked out as text, so the skill is passed over";
             let help = "set git's `core.symlinks` and check it out again, or copy the skill in";
@@ -136,15 +145,31 @@ impl<'a> Run<'a> {
 
     /// `root` is the path that was searched. A skill that is asked for by name is never skipped.
     fn plan(&mut self, path: &Path, root: Option<&Path>) {
+        if root.is_some_and(|root| root != path && self.skips(path, root)) {
+            return;
+        }
         let (index, mut key) = (self.jobs.len(), None);
         if let Some(package) = self.package(path) {
-            if root.is_some_and(|root| root != path) && package.skips(path) {
-                return;
-            }
             package.members.push(index);
             key = Some(absolute_folder(package.settings.manifest()));
         }
         self.jobs.push(Job::Skill(path.to_owned(), key));
+    }
+
+    /// The request's globs start at the path that was searched, or at the current folder.
+    fn skips(&mut self, folder: &Path, root: &Path) -> bool {
+        let (globs, starts) = (&self.request.skip, [root, Path::new("")]);
+        let by_request = skips(globs, folder, &starts, &mut self.skipped);
+        let by_package = self.package(folder).is_some_and(|own| {
+            let start = own.folder.as_deref();
+            skips(
+                &own.settings.skip,
+                folder,
+                start.as_slice(),
+                &mut own.skipped,
+            )
+        });
+        by_request || by_package
     }
 
     fn check(&self, job: &Job) -> Checked {
@@ -185,7 +210,17 @@ impl<'a> Run<'a> {
             reports[stray.report].add(stray.lint, &stray.file, &stray.message, stray.help);
         }
         sets::link_siblings(&mut reports, true);
+        let mut around = Around::new(paths, self.request.is_in_place);
+        for report in &mut reports {
+            around.review(report);
+        }
         sets::unused_globs(&mut reports, &self.request.options.filter);
+        for glob in &self.request.skip {
+            if !self.skipped.contains(&glob.text) {
+                let (message, help) = sets::unused_glob("skip", &glob.text, reports.iter());
+                reports[0].add(Lint::UnusedGlob, paths[0], &message, &help);
+            }
+        }
         for package in self.packages.values() {
             let Some(&first) = package.members.first() else {
                 continue;
@@ -194,9 +229,40 @@ impl<'a> Run<'a> {
             let levels = &package.options.levels;
             let diagnostics = package.settings.diagnostics(levels, &unused);
             reports[first].diagnostics.extend(diagnostics);
+            for &index in &package.members {
+                reports[index].baseline = package.settings.baseline();
+            }
         }
         reports
     }
+}
+
+/// Whether a glob matches the folder's name, or anything on the way from one of `starts` to its
+/// `SKILL.md`. Those that do are added to `matched`.
+fn skips(
+    globs: &[Selector],
+    folder: &Path,
+    starts: &[&Path],
+    matched: &mut BTreeSet<String>,
+) -> bool {
+    if globs.is_empty() {
+        return false;
+    }
+    let folder = absolute_folder(folder);
+    let (file, mut is_skipped) = (folder.join("SKILL.md"), false);
+    let mut paths = vec![Path::new(folder.file_name().unwrap_or_default())];
+    for start in starts {
+        if let Ok(inside) = file.strip_prefix(absolute_folder(start)) {
+            paths.extend(inside.ancestors());
+        }
+    }
+    for glob in globs {
+        if paths.iter().any(|path| glob.matches_path(path)) {
+            matched.insert(glob.text.clone());
+            is_skipped = true;
+        }
+    }
+    is_skipped
 }
 
 impl Package {
@@ -222,28 +288,6 @@ impl Package {
     fn holds(&self, path: &Path) -> bool {
         let path = absolute_folder(path);
         self.folder.iter().any(|folder| path.starts_with(folder))
-    }
-
-    /// `skip` names a skill by its folder's name, or by any folder on its path from `skills`.
-    fn skips(&mut self, folder: &Path) -> bool {
-        if self.settings.skip.is_empty() {
-            return false;
-        }
-        let folder = absolute_folder(folder);
-        let inside = self
-            .folder
-            .as_ref()
-            .and_then(|home| folder.strip_prefix(home).ok());
-        let paths = inside.into_iter().flat_map(Path::ancestors);
-        let paths: Vec<&Path> = paths.chain(folder.file_name().map(Path::new)).collect();
-        let mut is_skipped = false;
-        for glob in &self.settings.skip {
-            if paths.iter().any(|path| glob.matches_path(path)) {
-                self.skipped.insert(glob.text.clone());
-                is_skipped = true;
-            }
-        }
-        is_skipped
     }
 
     /// A glob is judged only in a run that has seen all the package's skills.

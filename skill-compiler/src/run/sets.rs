@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use include_skill_format::check::sibling_path;
 use include_skill_format::diagnostic::{Detail, parts_mut};
 use include_skill_format::lint::{Levels, Lint};
 use include_skill_format::places::paths::{absolute, or_here};
 use include_skill_format::sort;
+use include_skill_format::text::printable;
 
 use crate::Checked;
 use crate::source::filter::{self, Filter};
@@ -17,7 +19,8 @@ pub(super) fn nothing_found(root: &Path, levels: &Levels) -> Checked {
     Checked::failure(root, levels, Lint::SkillNotFound, &message, help)
 }
 
-/// Keeps one of the equal copies of a skill, and reports different skills that share a name.
+/// Keeps one of the equal copies of a skill, and reports different skills that share a name, unless
+/// their plugins tell them apart.
 pub(super) fn distinct(mut reports: Vec<Checked>) -> Vec<Checked> {
     // An installed copy is in a hidden folder, and its source is the one to keep.
     let hidden_folders = |report: &Checked| {
@@ -31,17 +34,17 @@ pub(super) fn distinct(mut reports: Vec<Checked>) -> Vec<Checked> {
         let Some(name) = reports[index].name().map(str::to_owned) else {
             continue;
         };
-        let owner = *owners.entry(name.clone()).or_insert(index);
-        let (first, second) = (&reports[owner], &reports[index]);
-        if owner == index {
-            continue;
-        }
-        if !first.has_same_files(second) {
-            let (first, second) = (first.path.display(), second.path.display());
+        let plugin = reports[index].plugin.as_deref().unwrap_or(Path::new(""));
+        let (report, in_plugin) = (&reports[index], format!("{}/{name}", plugin.display()));
+        let anywhere = *owners.entry(name.clone()).or_insert(index);
+        let rival = *owners.entry(in_plugin).or_insert(index);
+        let original = if rival == index { anywhere } else { rival };
+        if original != index && reports[original].has_same_files(report) {
+            is_copy[index] = report.says_no_more_than(&reports[original]);
+        } else if rival != index {
+            let (first, second) = (reports[rival].path.display(), report.path.display());
             let message = format!("`{first}` and `{second}` are both named `{name}`");
             reports[index].clash(&message);
-        } else {
-            is_copy[index] = second.says_no_more_than(first);
         }
     }
     let mut is_copy = is_copy.into_iter();
@@ -99,13 +102,14 @@ pub(super) fn link_siblings(reports: &mut [Checked], is_on_disk: bool) {
         let report = &mut reports[index];
         report.diagnostics.retain_mut(|diagnostic| {
             let diagnostic = parts_mut(diagnostic);
-            let Detail::Sibling(path) = &diagnostic.detail else {
+            let Detail::Outside(path) = &diagnostic.detail else {
                 return true;
             };
-            if let Some(help) = helps.get(path) {
-                diagnostic.help = include_skill_format::text::printable(help);
+            let path = sibling_path(path).unwrap_or_default();
+            if let Some(help) = helps.get(&path) {
+                diagnostic.help = printable(help);
             }
-            !sound.contains(path)
+            !sound.contains(&path)
         });
         if let Some(outline) = report.outline.as_mut().filter(|_| !names.is_empty()) {
             outline.set_dependencies(&Vec::from_iter(names.iter().map(String::as_str)));

@@ -74,6 +74,15 @@ fn not_found(path: &Path, error: &io::Error, findings: &mut Findings<'_>) {
             "check the folder's permissions and links",
         );
     }
+    if let Some(cause) = path.ancestors().take(2).find_map(dangling) {
+        let message = format!("there is no skill at `{shown}`: {cause}");
+        return findings.add(
+            Lint::SkillNotFound,
+            "",
+            &message,
+            "correct the link, or remove it",
+        );
+    }
     let root = nearest_manifest(Path::new("")).filter(|_| path.is_relative());
     let from_root = root.map(|manifest| manifest.with_file_name(path));
     let help = match nearest_path(path) {
@@ -113,6 +122,18 @@ fn not_found(path: &Path, error: &io::Error, findings: &mut Findings<'_>) {
         &format!("there is no skill at `{shown}`"),
         &help,
     );
+}
+
+/// What to say of a link that leads to nothing.
+pub(super) fn dangling(path: &Path) -> Option<String> {
+    let target = fs::read_link(path).ok()?;
+    let is_gone = matches!(path.try_exists(), Ok(false));
+    is_gone.then(|| {
+        format!(
+            "it is a dangling link to `{}`, which does not exist",
+            target.display()
+        )
+    })
 }
 
 /// Resolves links, and refuses a name in the wrong letter case even where the system would not.

@@ -14,7 +14,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::crate_root::CrateRoot;
 use super::filter::{self, Filter};
 use super::folder::Folder;
-use super::locate::Location;
+use super::locate::{Location, dangling};
 use crate::glob::Glob;
 use crate::{Content, File};
 
@@ -224,16 +224,18 @@ impl Walk<'_, '_> {
         }
         let cause = match error.io_error() {
             None => "it is a link to a folder that holds it".to_owned(),
-            Some(error) if error.kind() == io::ErrorKind::NotFound && disk.is_symlink() => {
-                "it is a link to a file that does not exist".to_owned()
-            }
             Some(error) => error.to_string(),
         };
         self.unreadable(&path, &cause);
     }
 
     fn unreadable(&mut self, path: &str, cause: &str) {
+        let dangling = dangling(&self.root.join(path));
+        let cause = dangling.as_deref().unwrap_or(cause);
         let help = match path {
+            "SKILL.md" if dangling.is_some() => {
+                "correct the link, or restore its target".to_owned()
+            }
             "SKILL.md" | "" => "make it a regular file that can be read".to_owned(),
             _ => format!(
                 "mend or remove it, or leave it out with `exclude({:?})`",

@@ -135,6 +135,7 @@ impl<'a> Findings<'a> {
                 column,
                 excerpt,
                 detail: finding.detail,
+                notes: None,
                 draw: self.tools.draw,
             })
         };

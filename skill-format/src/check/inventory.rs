@@ -63,10 +63,10 @@ impl<'a> Inventory<'a> {
         }
     }
 
-    /// Notes a link that leaves the skill, and perhaps for a sibling.
-    pub fn note_outside(&self, sibling: Option<String>) -> Detail {
-        self.beside.borrow_mut().extend(sibling.clone());
-        sibling.map_or(Detail::None, Detail::Sibling)
+    /// Notes a link that leaves the skill by this path from its folder, and perhaps for a sibling.
+    pub fn note_outside(&self, path: String) -> Detail {
+        self.beside.borrow_mut().extend(sibling_path(&path));
+        Detail::Outside(path)
     }
 
     /// Whether nothing is at this normalised path, and no other diagnostic says so.
@@ -123,6 +123,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// The fix for a `path` in the wrong letter case, whose end is written at this span of a text.
+    /// For any other that the skill lacks, the detail says that it may be found around the skill.
     pub fn respell(&self, text: &str, span: Range<usize>, path: &str) -> Detail {
         let edit = || {
             let right = self.in_other_case(path)?;
@@ -132,7 +133,11 @@ impl<'a> Inventory<'a> {
             let span = span.start + start..span.start + written.len();
             Some(Detail::Replace(span, right[first_slip..].to_owned()))
         };
-        edit().unwrap_or(Detail::None)
+        match edit() {
+            Some(fix) => fix,
+            None if self.why_left_out(path).is_some() => Detail::None,
+            None => Detail::Lacking(path.to_owned()),
+        }
     }
 
     /// Why this path, or a folder above it, is not in the skill.

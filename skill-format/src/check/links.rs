@@ -2,7 +2,7 @@
 
 use super::inventory::{extension, is_pattern, is_surely_ours};
 use super::link_scan::candidates;
-use super::{Findings, Inventory, sibling_path};
+use super::{Findings, Inventory};
 use crate::lint::Lint;
 use crate::places::paths::normalise;
 
@@ -28,7 +28,7 @@ pub(super) fn links(
             Some((Lint::OutsideLink, path)) => {
                 let message = format!("the link to `{target}` leaves the skill's folder");
                 let help = "move the file into the skill, or link to a URL";
-                let detail = files.note_outside(sibling_path(&path));
+                let detail = files.note_outside(path);
                 findings.add_with(Lint::OutsideLink, span.into(), &message, help, detail);
             }
             Some((lint, path)) if findings.wants(lint) => {

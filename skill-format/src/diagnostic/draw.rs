@@ -25,8 +25,8 @@ pub(crate) fn plain(diagnostic: &Parts, f: &mut fmt::Formatter<'_>) -> fmt::Resu
         writeln!(f, "{margin} | {}\n{margin} |", mark.trim_end())?;
     }
     write!(f, "{margin} = help: {}", diagnostic.help)?;
-    match diagnostic.note() {
-        Some(note) => write!(f, "\n{margin} = note: {note}"),
-        None => Ok(()),
+    for note in diagnostic.notes() {
+        write!(f, "\n{margin} = note: {note}")?;
     }
+    Ok(())
 }

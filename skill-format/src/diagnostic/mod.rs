@@ -50,6 +50,8 @@ pub struct Parts {
     pub excerpt: Option<Excerpt>,
     /// Its fix, or what could make it void.
     pub detail: Detail,
+    /// What an [`Abridged`] list draws under it, in place of its own note.
+    pub(crate) notes: Option<Vec<String>>,
     pub(crate) draw: Draw,
 }
 
@@ -64,10 +66,24 @@ pub fn parts_mut(diagnostic: &mut Diagnostic) -> &mut Parts {
 }
 
 impl Parts {
-    /// How to make it an error, if it is a warning that denying `warnings` leaves alone.
+    /// Whether it is a warning that denying `warnings` leaves alone.
+    pub fn is_spared(&self) -> bool {
+        self.level == Level::Warning && !self.lint.group().is_in_warnings()
+    }
+
+    /// How to make it an error, if that takes `strict`.
     pub fn note(&self) -> Option<&'static str> {
-        let is_spared = self.level == Level::Warning && !self.lint.group().is_in_warnings();
-        is_spared.then_some("`deny(strict)` or `-D strict` makes this an error")
+        let is_raised = self.is_spared() && self.lint != Lint::StaleBaseline;
+        is_raised.then_some("`deny(strict)` or `-D strict` makes this an error")
+    }
+
+    /// The notes to draw under it.
+    pub fn notes(&self) -> Vec<String> {
+        match (&self.notes, self.note()) {
+            (Some(notes), _) => notes.clone(),
+            (None, Some(note)) => vec![note.to_owned()],
+            (None, None) => Vec::new(),
+        }
     }
 
     /// The column after the marked text, unless the problem is with a whole file.
@@ -103,8 +119,12 @@ pub enum Detail {
     Replace(Range<usize>, String),
     /// The one fix is to make this file of the skill executable.
     MakeExecutable(String),
-    /// It is no fault if this path, from the folder above the skill, is in the same set.
-    Sibling(String),
+    /// A link leaves the skill by this path from its folder. What lies there may make it sound.
+    Outside(String),
+    /// The skill lacks this path, which a sibling or a folder above may have.
+    Lacking(String),
+    /// Likewise, and the text does not say where the path starts, so a folder above may be meant.
+    Unanchored(String),
 }
 
 // A fix holds the file's own text, with any credential that is in it.

@@ -19,7 +19,9 @@ impl Levels {
         let level = set.unwrap_or(group.level());
         // A build that denies `warnings` must outlive the lints that came after it was written.
         let applies = |(is_strict, level): &&(bool, Option<Level>)| {
-            *is_strict || group.is_in_warnings() || *level != Some(Level::Error)
+            // Nor does mending a fault fail one, by leaving its entry in the baseline.
+            let is_raised = group.is_in_warnings() || (*is_strict && lint != Lint::StaleBaseline);
+            is_raised || *level != Some(Level::Error)
         };
         match self.warnings.iter().rfind(applies) {
             Some((_, raised)) if level == Some(Level::Warning) => *raised,

@@ -155,7 +155,7 @@ lints! {
 
         DuplicateSkill "duplicate_skill"
         "Two different skills of one folder have the same name, or names that give the same Rust \
-         item. Equal copies count as one skill."
+         item. Equal copies count as one skill, and `check` lets each plugin have its own names."
         "Rename or remove one of them."
 
         LimitExceeded "limit_exceeded"
@@ -164,7 +164,7 @@ lints! {
 
         InvalidSetting "invalid_setting"
         "A value in `[package.metadata.include-skill]` has the wrong type, names no lint, or is no \
-         glob."
+         glob. Or the baseline cannot be read."
         "Correct the value in `Cargo.toml`."
     }
     Correctness "correctness" DENY {
@@ -253,7 +253,7 @@ lints! {
     Suspicious "suspicious" WARN {
         OutsideLink "outside_link"
         "A link in `SKILL.md` leaves the skill's folder. Its target does not travel with the skill, \
-         unless it is in a sibling that is checked with it."
+         unless it is in a sibling or a plugin that is checked with it."
         "Move the file into the skill, or link to a URL."
 
         DoubtfulLink "doubtful_link"
@@ -329,8 +329,8 @@ lints! {
     Paths "paths" WARN {
         MissingFile "missing_file"
         "A Markdown file names a file that the skill does not hold: in prose, a code span, a table, \
-         a command, or after `{baseDir}/`. Examples, output and the files of the user's project are \
-         passed over."
+         a command, or after `{baseDir}/`. Comments, examples, output, and the files of the user's \
+         project or of the repository around the skill are passed over."
         "Correct the path, or add the file."
 
         BrokenLink "broken_link"
@@ -340,7 +340,7 @@ lints! {
 
         EscapingLink "escaping_link"
         "A link in a Markdown file other than `SKILL.md` leaves the skill's folder, and not for a \
-         sibling that is checked with it."
+         sibling or a plugin that is checked with it."
         "Move the file into the skill, or link to a URL."
 
         DeadAnchor "dead_anchor"
@@ -395,8 +395,8 @@ lints! {
         "Revoke it, and have the skill read it from an environment variable."
 
         HomePath "home_path"
-        "A text file holds a path into one person's home folder. Names that stand for anyone, such \
-         as `user`, are passed over."
+        "The instructions, a command or a script rely on a path into one person's home folder. \
+         Comments, examples, data, and names that stand for anyone are passed over."
         "Name the skill's own files from its folder, and others from `~`."
     }
     Unused "unused" ALLOW {
@@ -438,6 +438,17 @@ lints! {
         "A folder among the skills has a `SKILLS.md`, a `SKILL.md.txt` or the like, and no \
          `SKILL.md`. It is passed over, here and by every agent."
         "Rename the file to `SKILL.md`."
+    }
+    Unchecked "unchecked" WARN {
+        NestedSkill "nested_skill"
+        "A skill holds the `SKILL.md` of another, and does not name it. A search stops at the outer \
+         one, so the inner is not checked as a skill. Templates and fixtures are passed over."
+        "Move it beside the outer skill, or leave it out with `exclude`."
+
+        StaleBaseline "stale_baseline"
+        "An entry of the baseline matches no finding, and would hide the fault if it came back. \
+         `strict` does not raise this lint."
+        "Delete the entry, or run `check --save-baseline` again."
     }
     Drift "drift" DENY {
         CommandDrift "command_drift"

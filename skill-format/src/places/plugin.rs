@@ -1,31 +1,46 @@
 //! The plugin around a skill, and where the paths from its root lead.
 
+use std::fs;
 use std::path::Path;
 
+use super::paths::slashed;
 use super::siblings::leading_name;
 use crate::Data;
 
 /// The variable that holds the folder of the plugin around a skill.
 pub const PLUGIN_ROOT_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
 
-const MANIFESTS: [&str; 4] = [
+const MANIFESTS: [&str; 5] = [
     ".claude-plugin/plugin.json",
     ".codex-plugin/plugin.json",
     ".cursor-plugin/plugin.json",
+    ".github/plugin/plugin.json",
     "plugin.json",
 ];
 
 /// The plugin of the skill in this folder, whose path must be absolute. A plugin is a folder that has
-/// a plugin's manifest, and holds the skill where plugins keep theirs: in `skills/`.
+/// a plugin's manifest or is listed by a marketplace, and holds the skill where plugins keep theirs:
+/// in `skills/`, or in a group there.
 pub fn root_of(folder: &Path) -> Option<&Path> {
-    let root = folder
-        .parent()
-        .filter(|up| up.ends_with("skills"))?
-        .parent()?;
-    let mut manifests = MANIFESTS.iter();
-    manifests
-        .any(|file| root.join(file).is_file())
-        .then_some(root)
+    let mut above = folder.ancestors().skip(1).take(3);
+    let root = above.find(|up| up.ends_with("skills"))?.parent()?;
+    let has_manifest = MANIFESTS.iter().any(|file| root.join(file).is_file());
+    (has_manifest || is_listed(root)).then_some(root)
+}
+
+/// Whether a marketplace in or just above this folder gives it as a plugin's source.
+fn is_listed(root: &Path) -> bool {
+    for market in root.ancestors().take(4) {
+        let file = market.join(".claude-plugin/marketplace.json");
+        if fs::metadata(&file).is_ok_and(|file| file.is_file() && file.len() <= 4 << 20)
+            && let (Ok(text), Ok(path)) = (fs::read_to_string(file), root.strip_prefix(market))
+        {
+            let path = slashed(path);
+            return text.contains(&format!("\"./{path}\""))
+                || text.contains(&format!("\"./{path}/\""));
+        }
+    }
+    false
 }
 
 /// Whether any text of the skill asks for its plugin's folder.
