@@ -4,6 +4,10 @@ use std::path::Path;
 use std::{fmt, io};
 
 use include_skill_core::Diagnostic;
+use include_skill_runtime::Hint;
+
+/// Words a problem, and the way out if there is one.
+pub(crate) type Explain = fn(&str, Option<&Hint>) -> String;
 
 /// Why evals could not be read, a recording could not be used, or a report could not be written.
 ///
@@ -16,6 +20,8 @@ use include_skill_core::Diagnostic;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// The way out, which is displayed after the message.
+    hint: Option<Box<Hint>>,
     source: Option<Box<dyn std::error::Error + Send + Sync>>,
     /// The tools that a stale recording had, and this run lacks.
     pub(crate) lost_tools: Vec<String>,
@@ -48,6 +54,7 @@ impl Error {
         Self {
             kind,
             message: message.into(),
+            hint: None,
             source: None,
             lost_tools: Vec::new(),
             needs_judge: false,
@@ -64,6 +71,22 @@ impl Error {
         let mut error = Self::new(kind, format!("{context}: {cause}"));
         error.source = Some(cause);
         error
+    }
+
+    /// The runtime's error, with `context` before its words.
+    pub(crate) fn of_runtime(context: &str, cause: include_skill_runtime::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Runtime, format!("{context}{}", cause.problem()));
+        error.hint = cause.hint().cloned().map(Box::new);
+        error.source = Some(Box::new(cause));
+        error
+    }
+
+    /// With its hint in the host's words, if the host has any.
+    pub(crate) fn explained(mut self, explain: Option<Explain>) -> Self {
+        if let Some(explain) = explain {
+            self.message = explain(&self.message, self.hint.take().as_deref());
+        }
+        self
     }
 
     pub(crate) fn io(verb: &str, path: &Path, cause: io::Error) -> Self {
@@ -83,15 +106,14 @@ impl Error {
 
 impl From<include_skill_runtime::Error> for Error {
     fn from(error: include_skill_runtime::Error) -> Self {
-        let mut wrapped = Self::new(ErrorKind::Runtime, error.to_string());
-        wrapped.source = Some(Box::new(error));
-        wrapped
+        Self::of_runtime("", error)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
     }
 }
 

@@ -34,7 +34,7 @@ mod workspace;
 
 pub use include_skill_core::{Diagnostic, Loader};
 pub use include_skill_runtime::model::Model;
-pub use include_skill_runtime::{Invocation, Runtime};
+pub use include_skill_runtime::{Hint, Invocation, Runtime};
 pub use serde_json::Value;
 
 pub use crate::agent::driver::Agent;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::ensure;
 use include_skill::Loader;
@@ -10,17 +11,21 @@ use include_skill_runtime::EventKind;
 
 use super::eval_advice::{self, Advice};
 use super::progress::Progress;
-use super::read_schema;
 use super::setup::Setup;
+use super::{flags, read_schema};
 use crate::options::{Format, Skills};
 use crate::{Outcome, signals, terminal};
 
 /// The most characters of a prompt in a list.
 const WIDTH: usize = 60;
 
+/// Whether the replays are over, and the runs that call a model have begun.
+static IS_RECORDING: AtomicBool = AtomicBool::new(false);
+
 /// The flags that an agent's run would ignore.
-const OF_OUR_LOOP: [&str; 11] = [
+const OF_OUR_LOOP: [&str; 12] = [
     "allow_shell",
+    "allow_unlisted_tools",
     "bash",
     "command",
     "edit",
@@ -149,14 +154,12 @@ pub(crate) fn eval(mut args: EvalArgs) -> Outcome {
         false
     } else {
         let progress = Progress::open(args.setup.events.as_deref())?;
-        let progress = progress.showing(match args.record {
-            true => |event| {
-                !matches!(
+        let progress = progress.showing(|event| {
+            IS_RECORDING.load(Ordering::Relaxed)
+                && !matches!(
                     event,
                     EventKind::SkillLoaded { .. } | EventKind::ModelRouted { .. }
                 )
-            },
-            false => |_| false,
         });
         let runner = args.runner(evals.clone(), &progress)?;
         let has_passed = signals::block_on(args.run(&runner, &chosen))?;
@@ -191,6 +194,7 @@ impl EvalArgs {
         let mut runner = Runner::new(&setup.portable_runtime(progress)?, evals)
             .record(record)
             .runs(self.runs)
+            .explain_with(flags::explain)
             .jobs(self.jobs.into())
             .each_call(setup.grants()?);
         if let Some(name) = self.agent {
@@ -198,6 +202,7 @@ impl EvalArgs {
                 AgentName::Claude => Agent::claude(),
                 AgentName::Codex => Agent::codex(),
             };
+            let agent = setup.timeout.into_iter().fold(agent, Agent::timeout);
             runner = runner.agent(self.agent_arg.iter().fold(agent, Agent::arg));
         }
         if self.accept && !setup.dry_run {
@@ -228,6 +233,7 @@ impl EvalArgs {
     /// Whether every eval passed.
     async fn run(&self, runner: &Runner, chosen: &[&Eval]) -> anyhow::Result<bool> {
         let mut plan = runner.plan(chosen.iter().copied()).await;
+        IS_RECORDING.store(self.record, Ordering::Relaxed);
         plan.to_string().lines().for_each(terminal::note);
         for (tool, evals) in plan.ungranted() {
             terminal::note(&eval_advice::ungranted(tool, evals));

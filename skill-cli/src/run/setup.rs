@@ -74,7 +74,7 @@ pub(super) struct Setup {
     max_turns: Option<u32>,
     /// The time limit for a whole call [default: 900]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = MODEL)]
-    timeout: Option<Duration>,
+    pub(super) timeout: Option<Duration>,
 
     /// Grant a program as a tool
     #[arg(long, value_name = "NAME", help_heading = POWERS)]

@@ -295,3 +295,13 @@ fn check_warns_of_a_token_in_a_recording_and_fails_no_released_setting() {
         1
     );
 }
+
+#[test]
+fn a_hint_names_a_flag() {
+    let server = Server::start([calls("Nothing", json!({}))]);
+    let ran = server.run(
+        &project(),
+        "eval skills --record --filter green --max-turns 1",
+    );
+    assert!(ran.stdout.contains("raise `--max-turns`"), "{}", ran.stdout);
+}

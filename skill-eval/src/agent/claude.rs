@@ -31,7 +31,10 @@ const PLUGIN: &str = "eval";
 /// name. So where there is one, the project's folder is loaded as a plugin.
 pub(super) fn arrange(cast: &Cast<'_>, workspace: &mut Workspace) -> Result<Start, Error> {
     let home = CLAUDE.of_user().unwrap_or_default();
-    let is_hidden = cast.names().any(|name| home.join(name).exists());
+    let command = |name| home.with_file_name("commands").join(format!("{name}.md"));
+    let is_hidden = cast
+        .names()
+        .any(|name| home.join(name).exists() || command(name).exists());
     let mut settings = json!({ "skillOverrides": {}, "enabledPlugins": {} });
     let written = workspace.read(SETTINGS).unwrap_or_default();
     for (key, value) in

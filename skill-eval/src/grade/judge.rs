@@ -271,7 +271,7 @@ async fn ask(
     mode: ResultMode,
     temperature: Option<f64>,
 ) -> Result<Vec<Grade>, Error> {
-    let failed = |error| Error::caused(ErrorKind::Runtime, "the judge gave no verdict", error);
+    let failed = |error| Error::of_runtime("the judge gave no verdict: ", error);
     let mut builder = Runtime::builder()
         .model(model)
         .provider(recorder.clone())

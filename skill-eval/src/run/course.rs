@@ -117,6 +117,13 @@ impl<'a> Course<'a> {
                 _ => self.outcome.is_held_back |= files.newer.read().is_ok(),
             }
         }
+        let explained = |mut run: Run| {
+            run.result = run
+                .result
+                .map_err(|error| error.explained(settings.explain));
+            run
+        };
+        self.outcome.runs = self.outcome.runs.into_iter().map(explained).collect();
         self.outcome
     }
 }
@@ -202,10 +209,9 @@ async fn complete(settings: &Settings, eval: &Eval, run: &mut Run, step: &mut St
     };
     let _turn = settings.permits.acquire().await;
     if let Some(cause) = settings.halt.cause() {
-        run.result = Err(Error::caused(
-            ErrorKind::Runtime,
-            "recording has stopped",
-            cause.clone(),
+        run.result = Err(Error::of_runtime(
+            "recording has stopped: ",
+            cause.clone().into(),
         ));
         return;
     }

@@ -123,7 +123,9 @@ async fn converse(
         Err(error) if !is_of_the_run(error.kind()) && !recorder.has_differed() => {
             return Err(error.into());
         }
-        answer => answer.map_err(|error| error.to_string()),
+        answer => {
+            answer.map_err(|error| Error::from(error).explained(settings.explain).to_string())
+        }
     };
     if let Some(root) = session.__existing_workspace() {
         workspace.take_stock(root.to_owned())?;

@@ -136,10 +136,12 @@ impl<'a> Plan<'a> {
         let Some(cause) = self.settings.halt.cause() else {
             return Ok(());
         };
-        let message = format!(
-            "recording stopped with {} left: {cause}",
+        let context = format!(
+            "recording stopped with {} left: ",
             count(self.left_out, "eval")
         );
+        let error = Error::of_runtime(&context, cause.clone().into());
+        let message = error.explained(self.settings.explain).to_string();
         Err(Error::new(
             ErrorKind::Runtime,
             for_terminal(&self.settings.rules.mask(&message)),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use include_skill_runtime::{Invocation, Runtime};
+use include_skill_runtime::{Hint, Invocation, Runtime};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
@@ -126,6 +126,13 @@ impl Runner {
         grant: impl Fn(Invocation<'_>) -> Invocation<'_> + Send + Sync + 'static,
     ) -> Self {
         self.0.grant = Some(Box::new(grant));
+        self
+    }
+
+    /// Has `explain` word each problem that comes with a [`Hint`], as a program does that has flags
+    /// where the library has methods.
+    pub fn explain_with(mut self, explain: fn(&str, Option<&Hint>) -> String) -> Self {
+        self.0.explain = Some(explain);
         self
     }
 

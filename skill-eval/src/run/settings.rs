@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use super::catalog::Catalog;
 use super::halt::Halt;
 use crate::agent::driver::{Agent, AsJudge};
-use crate::error::Error;
+use crate::error::{Error, Explain};
 use crate::grade::judge::Bench;
 use crate::recording::file::AGENT_JUDGE;
 use crate::recording::scrub::Rules;
@@ -53,6 +53,7 @@ pub(crate) struct Settings {
     pub(super) arguments: Map<String, Value>,
     pub(super) output_schema: Option<Value>,
     pub(super) grant: Option<Grant>,
+    pub(super) explain: Option<Explain>,
     pub(super) report: Option<PathBuf>,
 }
 
@@ -78,6 +79,7 @@ impl Settings {
             arguments: Map::new(),
             output_schema: None,
             grant: None,
+            explain: None,
             report: None,
         }
     }

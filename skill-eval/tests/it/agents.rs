@@ -191,7 +191,7 @@ async fn a_fault_of_the_agent_is_an_error_and_records_nothing() {
     }
     let hangs = recorder(
         &skills,
-        Agent::claude().timeout(Duration::from_secs(2)),
+        Agent::claude().timeout(Duration::from_secs(1)),
         &[],
         "sleep 600",
     );

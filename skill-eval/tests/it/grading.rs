@@ -346,8 +346,8 @@ async fn every_pattern_that_builds_is_run_with_unicode_classes() {
     let fits = |pattern: &str, passed| (json!({ "type": "regex", "value": pattern }), passed);
     let checks = [
         fits(r"^[\w\s]{1,500}$", true),
-        fits(r"^\w{1,2000}$", false),
-        fits(r"(?i)\bTHÉ\b\W{1,900}\w{2}\s\d$", true),
+        fits(r"^\w{1,600}$", false),
+        fits(r"(?i)\bTHÉ\b\W{1,500}\w{2}\s\d$", true),
         fits(r"^\w+ \w+ \d$", true),
         fits(r"(?-u:.)", true),
     ];
