@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::hint::Hint;
+use crate::error::Hint;
 use crate::routing::Route;
 
 /// Something that happened in a session. It serializes as one flat object with an `"event"` name.

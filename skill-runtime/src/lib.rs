@@ -49,14 +49,12 @@ pub mod guide;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod model;
-pub mod process;
 #[cfg(feature = "rig")]
 pub mod rig;
 pub mod testing;
 
 mod error;
 mod event;
-mod hint;
 mod limits;
 mod policy;
 mod routing;
@@ -80,9 +78,8 @@ pub use serde;
 /// The version of serde_json whose `Value` is in this crate's signatures.
 pub use serde_json;
 
-pub use crate::error::{Error, ErrorKind};
+pub use crate::error::{Error, ErrorKind, Hint};
 pub use crate::event::{Event, EventKind};
-pub use crate::hint::Hint;
 pub use crate::limits::Limits;
 pub use crate::routing::{Route, RouteLevel, Router};
 pub use crate::runtime::{Runtime, RuntimeBuilder};
@@ -94,9 +91,17 @@ pub use crate::tools::call_context::ToolContext;
 pub use crate::tools::command::Command;
 pub use crate::tools::host::Tool;
 
+/// Running other programs. Scripts, commands, `Bash`, hooks and shell preprocessing all come here.
+pub mod process {
+    #[doc(inline)]
+    pub use include_skill_sandbox::{
+        Executor, Exit, GitAccess, LocalExecutor, Output, Process, ProcessError, ProcessErrorKind,
+        ProcessFuture, Scratch,
+    };
+}
+
 /// What `include-skill-eval` uses. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::runtime::{Defaults, Variant};
-    pub use include_skill_sandbox::Secrets;
 }

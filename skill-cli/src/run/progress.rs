@@ -95,15 +95,19 @@ fn left(paths: &[String], count: usize, kept_in: Option<&str>) -> String {
     if let Some(folder) = kept_in {
         return format!("the session's /tmp and HOME are kept in {folder}, with {names}");
     }
-    let folder = paths
-        .iter()
-        .find_map(|path| path.strip_prefix("/tmp/")?.split_once('/'));
-    let in_place = folder.map(|(folder, _)| {
-        format!(
-            ", or `{}`",
-            with_path("--writable", format!("/tmp/{folder}"))
-        )
-    });
+    // The folder right under `/tmp` or `HOME` can be the user's own.
+    let flag = |path: &String| {
+        let (root, rest) = match path.strip_prefix("~/") {
+            Some(rest) => (std::env::home_dir()?, rest),
+            None => ("/tmp".into(), path.strip_prefix("/tmp/")?),
+        };
+        Some(with_path("--writable", root.join(rest.split_once('/')?.0)))
+    };
+    let mut flags: Vec<_> = paths.iter().filter_map(flag).collect();
+    flags.dedup();
+    flags.truncate(3);
+    let in_place =
+        (!flags.is_empty()).then(|| format!(", or `{}` to write them in place", flags.join(" ")));
     format!(
         "warning: deleted with the session's own /tmp and HOME: {names}; to keep such files, have them written to the workspace, or add `--keep-tmp`{}",
         in_place.unwrap_or_default()

@@ -8,8 +8,7 @@ use include_skill_compiler::glob::Glob;
 use include_skill_core::Skill;
 
 pub use self::route::{Route, RouteLevel};
-use crate::error::{Error, ErrorKind};
-use crate::hint::Hint;
+use crate::error::{Error, ErrorKind, Hint};
 
 const HINTS: [(&str, &str); 6] = [
     ("haiku", "fast"),

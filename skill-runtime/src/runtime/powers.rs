@@ -37,20 +37,21 @@ impl RuntimeBuilder {
 
     /// Grants the `Read` tool, for files in the workspace and in skills' folders.
     pub fn allow_read(self) -> Self {
-        self.grant(tools::read::Read)
+        self.grant(tools::files::read::Read)
     }
 
     /// Grants `Write` and `Edit`, for files in the workspace, and `Read`.
     pub fn allow_edit(self) -> Self {
         self.allow_read()
-            .grant(tools::write::Write)
-            .grant(tools::edit::Edit)
+            .grant(tools::files::write::Write)
+            .grant(tools::files::edit::Edit)
     }
 
     /// Grants `Glob` and `Grep`, which search what `Read` could read.
     #[cfg(feature = "search")]
     pub fn allow_search(self) -> Self {
-        self.grant(tools::glob::Glob).grant(tools::grep::Grep)
+        self.grant(tools::files::glob::Glob)
+            .grant(tools::files::grep::Grep)
     }
 
     /// Grants the `Task` tool, which runs a prompt as a fork under the caller's own terms.

@@ -77,7 +77,7 @@ impl Runtime {
         let mut tools = config.tools.clone();
         let is_read = |tool: &AnyTool| tool.definition.name().eq_ignore_ascii_case("Read");
         if variant.allows_read && !tools.iter().any(is_read) {
-            tools.push(AnyTool::new(tools::read::Read));
+            tools.push(AnyTool::new(tools::files::read::Read));
         }
         let registry = Registry::new(entries.collect(), config.settings.limits.catalog)?;
         let trusted = Arc::new(registry.trusted());

@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 
-use super::run::{Run, Task, as_text};
+use super::render;
+use super::run::{Run, Task};
 use super::state::Conversation;
+use super::step::as_text;
+use super::turns::{self, fork};
 use super::typed::TypedResult;
-use super::{fork, render, turns};
 use crate::error::Error;
 use crate::model::{Message, Request, Response};
 use crate::skills::arguments_of;

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::error::{Error, ErrorKind};
-use crate::hint::Hint;
+use crate::error::{Error, ErrorKind, Hint};
 use crate::limits::Limits;
 use crate::model::Usage;
 

@@ -3,11 +3,8 @@
 //! `invocation` checks a call, `terms` fixes its model and tools, and `call` runs it here or in a
 //! `fork`. There `turns` is the loop, which hands each tool call to `dispatch`.
 
-mod admit;
 mod call;
 mod config;
-mod dispatch;
-mod fork;
 mod history;
 mod invocation;
 mod meter;
@@ -17,6 +14,7 @@ mod reply;
 mod run;
 mod saved;
 mod state;
+mod step;
 mod stream;
 mod terms;
 mod turns;

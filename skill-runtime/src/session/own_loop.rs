@@ -1,7 +1,8 @@
 //! The session's tools, for a host that runs the loop itself.
 
-use super::run::Step;
-use super::{Session, dispatch};
+use super::Session;
+use super::step::Step;
+use super::turns::dispatch;
 use crate::error::{Error, ErrorKind};
 use crate::model::{Request, ToolCall, ToolDefinition, ToolResult};
 

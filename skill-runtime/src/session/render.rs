@@ -3,8 +3,7 @@
 use include_skill_core::{Part, ShellCommand};
 
 use super::run::{Run, Task};
-use crate::error::{Error, ErrorKind};
-use crate::hint::Hint;
+use crate::error::{Error, ErrorKind, Hint};
 use crate::process::{Exit, Process};
 use crate::skills::{Activation, Entry, files};
 use crate::workspace::Workspace;

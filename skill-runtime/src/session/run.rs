@@ -1,4 +1,4 @@
-//! What each stage of a call works with, and how it says what comes next.
+//! What each stage of a call works with.
 
 use include_skill_format::hook::HookEvent;
 use serde_json::{Value, json};
@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use super::Config;
 use super::meter::Meter;
 use super::state::Conversation;
+use super::step::halted;
 use super::terms::Terms;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::event::Reporter;
 use crate::model::Image;
 use crate::policy::ToolUse;
@@ -25,17 +26,6 @@ pub(super) struct Task {
     /// What a model asks of a subagent.
     pub(super) assignment: Option<String>,
     pub(super) images: Vec<Image>,
-}
-
-/// Where a reply of the model, or one of its tool calls, leaves the call.
-pub(super) enum Step {
-    Continue,
-    /// The model has answered. Text is a JSON string.
-    Finish(Value),
-    /// The model handed in a result with these problems.
-    Reject(String),
-    /// The call ends, whatever else the model asked for.
-    Halt(Error),
 }
 
 /// One conversation at work. A fork is another, which borrows all but the conversation, the
@@ -116,20 +106,4 @@ impl Run<'_> {
         };
         runner.run(&mut self.loaded[first..], occasion).await
     }
-}
-
-/// The error for a hook's `"continue": false`.
-pub(super) fn halted(reason: &str) -> Error {
-    Error::new(ErrorKind::Blocked, format!("stopped by {reason}"))
-}
-
-/// `text`, and after it what hooks added.
-pub(super) fn with_context(text: String, context: &[String]) -> String {
-    context.iter().fold(text, |text, more| text + "\n\n" + more)
-}
-
-pub(super) fn as_text(answer: &Value) -> String {
-    answer
-        .as_str()
-        .map_or_else(|| answer.to_string(), str::to_owned)
 }

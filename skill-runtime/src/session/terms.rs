@@ -1,8 +1,8 @@
 //! The terms of a call: its model and its tools, and the request that follows from them.
 
 use super::Config;
-use super::run::with_context;
 use super::state::Conversation;
+use super::step::with_context;
 use super::typed::TypedResult;
 use crate::error::Error;
 use crate::event::{EventKind, Reporter};

@@ -9,7 +9,7 @@
 
 use std::sync::Arc;
 
-use super::run::Step;
+use super::step::Step;
 use crate::error::{Error, ErrorKind};
 use crate::model::{ModelError, ModelErrorKind, Request, ToolChoice};
 use crate::tools::AnyTool;

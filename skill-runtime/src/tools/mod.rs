@@ -8,21 +8,15 @@ pub(crate) mod bash;
 pub(crate) mod call_context;
 pub(crate) mod command;
 pub(crate) mod contract;
-pub(crate) mod edit;
-#[cfg(feature = "search")]
-pub(crate) mod glob;
-#[cfg(feature = "search")]
-pub(crate) mod grep;
+pub(crate) mod files;
 mod handler;
 pub(crate) mod host;
 pub(crate) mod output;
-pub(crate) mod read;
 pub(crate) mod read_resource;
 pub(crate) mod result;
 pub(crate) mod run_script;
 mod shape;
 pub(crate) mod task;
-pub(crate) mod write;
 
 use std::collections::HashSet;
 

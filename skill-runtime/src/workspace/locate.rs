@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use super::files::real_path;
-use crate::hint::Hint;
+use crate::error::Hint;
 
 impl Workspace {
     /// The real path of something in the workspace, a skill's folder, a folder that the host made

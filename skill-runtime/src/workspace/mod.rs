@@ -21,8 +21,7 @@ use include_skill_sandbox::Secrets;
 
 use self::copies::{Known, SkillCopies};
 use self::temporary::Temporary;
-use crate::error::{Error, ErrorKind};
-use crate::hint::Hint;
+use crate::error::{Error, ErrorKind, Hint};
 use crate::limits::{self, Limits};
 use crate::process::{Executor, LocalExecutor, Scratch};
 use crate::skills::{Entry, Source, VisibleSkills};

@@ -8,7 +8,7 @@ use include_skill_format::hook::paths::SKILL_DIR_VARIABLES;
 use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 
 use super::{Workspace, WorkspaceConfig, copies};
-use crate::hint::Hint;
+use crate::error::Hint;
 use crate::process::{Exit, GitAccess, Output, Process, ProcessError, ProcessErrorKind, Scratch};
 use crate::skills::VisibleSkills;
 

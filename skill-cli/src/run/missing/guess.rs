@@ -14,7 +14,7 @@ const EDITS: &str = "write tool|edit tool|`write`|`edit`|`glob`|`grep`|save to|s
                      write to|write it to|create a file|create the file|write the file|edit the|update the file";
 const DELEGATES: &str = "subagent|sub-agent|task tool|agent tool";
 const PROJECT: &str = "codebase|this repo|the repo|current project|project root|working tree";
-const NETWORK: &str = "curl |wget |pip install|pip3 install|npm install|npm i |npx |uvx |uv run|git clone|git fetch|\
+const NETWORK: &str = "curl |wget |yt-dlp |pip install|pip3 install|npm install|npm i |npx |uvx |uv run|git clone|git fetch|\
                        git pull|git push|gh pr |gh api |gh issue |gh run |webfetch|websearch|requests.get|requests.post|urlopen(|httpx.";
 const SERVERS: &str = "localhost:|127.0.0.1|http.server";
 

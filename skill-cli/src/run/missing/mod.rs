@@ -24,6 +24,14 @@ struct State {
     told: BTreeSet<String>,
     /// The arguments of the tool call that is running.
     input: String,
+    /// Whether a tool call has failed, for whatever reason.
+    has_failed: bool,
+}
+
+impl State {
+    fn has_lacked(&self) -> bool {
+        self.has_failed || !self.told.is_empty()
+    }
 }
 
 impl Missing {
@@ -33,9 +41,12 @@ impl Missing {
                 flags::advice(hint).inspect(|advice| self.tell(problem, advice));
             }
             EventKind::ToolCalled { input, .. } => self.state().input = input.to_string(),
-            EventKind::ToolFinished { output, .. } => {
+            EventKind::ToolFinished {
+                output, is_error, ..
+            } => {
+                self.state().has_failed |= is_error;
                 let input = std::mem::take(&mut self.state().input);
-                for (problem, advice) in symptoms::read(&input, output, powers) {
+                for (problem, advice) in symptoms::read(&input, output, *is_error, powers) {
                     self.tell(&problem, &advice);
                 }
             }
@@ -46,9 +57,10 @@ impl Missing {
     /// Ends a run with what its skill appears to need.
     ///
     /// A model does not ask for a tool that it was not offered, so those are always named. The rest
-    /// would be noise after a run that lacked nothing, and spares a third try after one that did.
+    /// would be noise after a run that went well, and spares a try after one that did not.
     pub(super) fn conclude(&self, needs: &[Need]) {
-        if !self.state().told.is_empty() || needs.iter().any(|need| need.is_tool) {
+        let has_lacked = self.state().has_lacked();
+        if has_lacked || needs.iter().any(|need| need.is_tool) {
             for need in needs {
                 let problem = format!("the skill appears to {}", need.purpose);
                 self.tell(&problem, &format!("add `{}`", need.flag));

@@ -13,20 +13,26 @@ const NO_NAMES: &str = "could not resolve|unable to resolve|failure in name reso
                         eai_again|enotfound|getaddrinfo|dns error|err_name_not_resolved|err_internet_disconnected|\
                         network is unreachable|enetunreach|error connecting to|dial udp";
 const NO_CONNECTION: &str = "failed to connect|couldn't connect|could not connect|failed to establish a new connection|\
-                             connect eperm|listen eperm|socket: operation not permitted|urlopen error|err_access_denied|dial tcp";
+                             connect eperm|listen eperm|socket: operation not permitted|urlopen error|err_access_denied|dial tcp|\
+                             (from versions: none)";
 const LOCAL: &str = "localhost|127.0.0.1|0.0.0.0|[::1]";
 const SERVING: &str = "listen|bind(|server_bind|socketserver|http.server";
 const CREATING: &str = "create|touch|mkdir|writ";
 const UNSET: &str = "not set|unset|missing|required|keyerror|unbound|must be set|not found";
 
 /// Each problem that the `output` of a call with this `input` shows, with its advice.
-pub(super) fn read(input: &str, output: &str, powers: &Powers) -> Vec<(String, String)> {
+pub(super) fn read(
+    input: &str,
+    output: &str,
+    is_error: bool,
+    powers: &Powers,
+) -> Vec<(String, String)> {
     let mut found = Vec::new();
     let is_of_process = ["exit code ", "timed out", "killed by "]
         .iter()
         .any(|start| output.starts_with(start));
     if is_of_process {
-        found.extend(network(input, output, powers));
+        found.extend(network(input, output, is_error, powers));
     }
     for line in output
         .lines()
@@ -43,8 +49,10 @@ fn has(text: &str, signs: &str) -> bool {
     signs.split('|').any(|sign| text.contains(sign))
 }
 
-fn network(input: &str, output: &str, powers: &Powers) -> Option<(String, String)> {
-    let is_refused = has(output, NO_CONNECTION)
+fn network(input: &str, output: &str, is_error: bool, powers: &Powers) -> Option<(String, String)> {
+    // Many programs hide why they could not fetch an address.
+    let is_refused = (is_error && has(input, "http://|https://"))
+        || has(output, NO_CONNECTION)
         || (has(output, "operation not permitted") && has(output, "socket"));
     let either = |signs| has(input, signs) || has(output, signs);
     let (problem, advice) = match (has(output, NO_NAMES), is_refused) {

@@ -7,9 +7,8 @@ use include_skill_core::{Hook, inner};
 use include_skill_format::hook;
 
 use super::command;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Hint};
 use crate::event::{EventKind, Reporter};
-use crate::hint::Hint;
 use crate::skills::Entry;
 use crate::workspace::Workspace;
 

@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, ErrorKind};
-use crate::hint::Hint;
+use crate::error::{Error, ErrorKind, Hint};
 use crate::model::Message;
 use crate::session::Session;
 

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Access, Context, Failure, ToolHandler, ToolOutput};
 use crate::model::ToolDefinition;
 use crate::policy::FileRule;
 use crate::skills::VisibleSkills;
+use crate::tools::{Access, Context, Failure, ToolHandler, ToolOutput};
 use crate::workspace::files;
 
 pub(crate) struct Write;

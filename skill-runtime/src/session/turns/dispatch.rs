@@ -4,17 +4,18 @@ use include_skill_format::hook::HookEvent;
 use serde_json::{Map, Value, json};
 
 use super::admit::admit;
-use super::run::{Run, Step, Task, as_text, halted, with_context};
-use super::terms::Terms;
-use super::typed::TypedResult;
-use super::{fork, render};
-use crate::error::{Error, ErrorKind};
+use super::fork;
+use crate::error::{Error, ErrorKind, Hint};
 use crate::event::EventKind;
-use crate::hint::Hint;
 use crate::limits::clip;
 use crate::model::{Image, ToolCall, ToolResult};
 use crate::policy::hooks::Verdict;
 use crate::process::Exit;
+use crate::session::render;
+use crate::session::run::{Run, Task};
+use crate::session::step::{Step, as_text, halted, with_context};
+use crate::session::terms::Terms;
+use crate::session::typed::TypedResult;
 use crate::skills::Activation;
 use crate::tools::output::{self, ToolOutput};
 use crate::tools::task::TASK;
@@ -53,7 +54,7 @@ impl Answer {
 }
 
 /// Answers a tool call. Whatever goes wrong goes back to the model.
-pub(super) async fn answer(
+pub(in crate::session) async fn answer(
     run: &mut Run<'_>,
     call: &ToolCall,
     typed: Option<&TypedResult>,

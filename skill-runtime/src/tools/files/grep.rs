@@ -15,11 +15,11 @@ use serde::Deserialize;
 use tokio::sync::oneshot;
 
 use super::glob::LONGEST_PATTERN;
-use super::{Context, Failure, ToolHandler, ToolOutput};
-use crate::hint::Hint;
+use crate::error::Hint;
 use crate::limits::boundary;
 use crate::model::ToolDefinition;
 use crate::policy::FileRule;
+use crate::tools::{Context, Failure, ToolHandler, ToolOutput};
 use crate::workspace::files;
 use crate::workspace::walk::Walk;
 

@@ -1,15 +1,21 @@
 //! The loop: ask the model, answer its tool calls, and go on until a step ends it.
+//!
+//! It is recursive: `dispatch` may start a `fork`, which runs this loop in a new conversation.
+
+mod admit;
+pub(super) mod dispatch;
+pub(super) mod fork;
 
 use include_skill_format::hook::HookEvent;
 use serde_json::{Value, json};
 
 use super::history::Question;
-use super::run::{Run, Step, Task, as_text, halted, with_context};
+use super::run::{Run, Task};
+use super::step::{Step, as_text, halted, with_context};
 use super::typed::TypedResult;
-use super::{dispatch, render, stream};
-use crate::error::{Error, ErrorKind};
+use super::{render, stream};
+use crate::error::{Error, ErrorKind, Hint};
 use crate::event::EventKind;
-use crate::hint::Hint;
 use crate::model::{Message, ModelError, Request, Response, StopReason, ToolResult};
 use crate::tools::result::SUBMIT;
 

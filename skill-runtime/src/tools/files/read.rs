@@ -6,12 +6,12 @@ use include_skill_core::Resource;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::handler::no_file;
-use super::output::Paging;
-use super::{Access, Context, Failure, ToolHandler, ToolOutput};
 use crate::model::ToolDefinition;
 use crate::policy::FileRule;
 use crate::skills::VisibleSkills;
+use crate::tools::handler::no_file;
+use crate::tools::output::Paging;
+use crate::tools::{Access, Context, Failure, ToolHandler, ToolOutput};
 use crate::workspace::files;
 
 pub(crate) struct Read;

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::run::Run;
-use crate::hint::Hint;
+use crate::error::Hint;
 use crate::policy::scope::Places;
 use crate::policy::{FileRule, FileUse, Runs, ToolUse};
+use crate::session::run::Run;
 use crate::tools::{AnyTool, Failure};
 use crate::workspace::Workspace;
 

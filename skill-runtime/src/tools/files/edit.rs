@@ -6,10 +6,10 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Access, Context, Failure, ToolHandler, ToolOutput};
 use crate::model::ToolDefinition;
 use crate::policy::FileRule;
 use crate::skills::VisibleSkills;
+use crate::tools::{Access, Context, Failure, ToolHandler, ToolOutput};
 use crate::workspace::files;
 use include_skill_sandbox::Secrets;
 

@@ -2,19 +2,19 @@
 
 use serde_json::Value;
 
-use super::run::{Run, Task};
-use super::state::Conversation;
-use super::terms::Terms;
-use super::turns;
-use super::typed::TypedResult;
+use super::attempt;
 use crate::error::Error;
 use crate::event::{EventKind, Reporter};
 use crate::policy::hooks;
+use crate::session::run::{Run, Task};
+use crate::session::state::Conversation;
+use crate::session::terms::Terms;
+use crate::session::typed::TypedResult;
 use crate::tools::BoxFuture;
 
 /// The child is bound by the hooks that are armed, and spends from its parent's limits. The future
 /// is boxed because a tool call of the loop leads here.
-pub(super) fn run<'a>(
+pub(in crate::session) fn run<'a>(
     parent: &'a mut Run<'_>,
     name: &'a str,
     terms: &'a Terms,
@@ -64,7 +64,7 @@ impl Fork<'_> {
             self.child.load(&activation.entry)?;
         }
         self.child.start(self.inherited, "startup").await?;
-        let outcome = turns::attempt(&mut self.child, task, typed).await;
+        let outcome = attempt(&mut self.child, task, typed).await;
         self.child.end(self.inherited).await;
         outcome
     }

@@ -1,9 +1,11 @@
 //! The one error type.
 
+mod hint;
+
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 
-use crate::hint::Hint;
+pub use self::hint::Hint;
 use crate::model::{Message, ModelError, ModelErrorKind, Usage};
 
 /// Why a runtime could not be built, or a call gave no reply. The session stays usable.

@@ -8,9 +8,9 @@ use include_skill_format::places::paths::slashed;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Failure, ToolHandler, ToolOutput};
 use crate::model::ToolDefinition;
 use crate::policy::FileRule;
+use crate::tools::{Context, Failure, ToolHandler, ToolOutput};
 use crate::workspace::files;
 use crate::workspace::walk::Walk;
 
