@@ -8,7 +8,6 @@ mod config;
 mod history;
 mod invocation;
 mod meter;
-mod own_loop;
 mod render;
 mod reply;
 mod run;

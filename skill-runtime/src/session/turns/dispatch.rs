@@ -54,7 +54,7 @@ impl Answer {
 }
 
 /// Answers a tool call. Whatever goes wrong goes back to the model.
-pub(in crate::session) async fn answer(
+pub(super) async fn answer(
     run: &mut Run<'_>,
     call: &ToolCall,
     typed: Option<&TypedResult>,

@@ -3,8 +3,9 @@
 //! It is recursive: `dispatch` may start a `fork`, which runs this loop in a new conversation.
 
 mod admit;
-pub(super) mod dispatch;
+mod dispatch;
 pub(super) mod fork;
+mod own_loop;
 
 use include_skill_format::hook::HookEvent;
 use serde_json::{Value, json};

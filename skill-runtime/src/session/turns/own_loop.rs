@@ -1,10 +1,10 @@
 //! The session's tools, for a host that runs the loop itself.
 
-use super::Session;
-use super::step::Step;
-use super::turns::dispatch;
+use super::dispatch;
 use crate::error::{Error, ErrorKind};
 use crate::model::{Request, ToolCall, ToolDefinition, ToolResult};
+use crate::session::Session;
+use crate::session::step::Step;
 
 /// For an agent loop of your own, which keeps the history and calls the model itself.
 ///
