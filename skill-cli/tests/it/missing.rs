@@ -100,6 +100,15 @@ fn the_second_try_works_with_what_the_first_one_said() {
 }
 
 #[test]
+fn a_failed_look_up_names_the_network_unless_it_was_granted() {
+    let call = || bash("echo 'curl: (6) Could not resolve host: docs.test' >&2; exit 6");
+    for (line, count) in [("ask go --bash", 1), ("ask go --bash --network", 0)] {
+        let (_, told) = attempt(&Project::new(), line, call());
+        assert_eq!(told.matches("add `--network`").count(), count, "{told}");
+    }
+}
+
+#[test]
 fn a_skill_that_got_no_tools_is_not_passed_over_in_silence() {
     let body = "Run `git diff --staged`, commit, and `git push`.";
     let project = Project::new()
@@ -155,7 +164,7 @@ fn files_in_tmp_and_home_are_named_and_can_be_kept() {
     let project = Project::new().file("tmp/keep", "");
     let run = |flags: &str| {
         let server = Server::start([
-            bash("mkdir ~/.cache; echo made | tee $TMPDIR/report.md ~/.cache/x ~/note"),
+            bash("mkdir ~/.cache ~/tool; echo made | tee $TMPDIR/report.md ~/.cache/x ~/tool/note"),
             says("done"),
         ]);
         let line = format!("ask go --bash{flags}");
@@ -167,7 +176,9 @@ fn files_in_tmp_and_home_are_named_and_can_be_kept() {
     };
     let told = run("");
     assert!(
-        told.contains(": /tmp/report.md, ~/note; ") && told.contains("`--keep-tmp`"),
+        told.contains(": /tmp/report.md, ~/tool/note; ")
+            && told.contains("`--keep-tmp`")
+            && told.contains("home/tool`"),
         "{told}"
     );
     let told = run(" --keep-tmp");

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use include_skill_format::places::plugin;
+
 use crate::terminal;
 
 /// Warns of the hooks and subagents of the plugins or projects that hold these skills' `folders`,
@@ -13,12 +15,16 @@ pub(in crate::run) fn warn_of_ignored<'a>(
     project: &Path,
 ) {
     let roots = folders.into_iter().filter_map(|folder| {
-        let skills = folder
-            .ancestors()
-            .skip(1)
-            .take(2)
-            .find(|above| above.ends_with("skills"));
-        skills?.parent().map(Path::to_owned)
+        // `.claude` is no plugin, and has the same layout.
+        let beside_skills = || {
+            folder
+                .parent()
+                .filter(|up| up.ends_with("skills"))?
+                .parent()
+        };
+        plugin::root_of(folder)
+            .or_else(beside_skills)
+            .map(Path::to_owned)
     });
     let roots: BTreeSet<PathBuf> = roots
         .chain(project.join(".claude").canonicalize())
