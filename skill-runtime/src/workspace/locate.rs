@@ -47,7 +47,7 @@ impl Workspace {
     }
 
     /// The real path of something in the workspace or a writable folder. It need not exist.
-    pub(crate) fn to_change(&mut self, given: &str) -> Result<PathBuf, String> {
+    pub(crate) fn locate_change(&mut self, given: &str) -> Result<PathBuf, String> {
         let outside = || format!("{given:?} is outside the workspace");
         let cwd = self.existing_cwd().ok_or_else(outside)?;
         let real = real_path(&cwd.join(given)).ok_or_else(outside)?;

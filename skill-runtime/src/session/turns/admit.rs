@@ -85,7 +85,7 @@ fn locate(
 ) -> Result<Option<FileUse>, String> {
     let real = match kind {
         FileRule::Read => workspace.to_read(given),
-        FileRule::Edit => Some(workspace.to_change(given)?),
+        FileRule::Edit => Some(workspace.locate_change(given)?),
     };
     if real.is_none() {
         workspace.note_unreadable(given);
