@@ -22,9 +22,13 @@ pub(super) struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// Replays what is in `file`. New verdicts of the judge, if it may be called, are saved there.
-    pub(super) async fn replay(&self, file: &mut Stored, may_judge: bool) -> Result<Graded, Error> {
-        let (recorded, started) = (file.read()?, Instant::now());
+    /// The judge may be called only if there is a `file` to save its verdicts to.
+    pub(super) async fn replay(
+        &self,
+        recorded: Recording,
+        file: Option<&mut Stored>,
+    ) -> Result<Graded, Error> {
+        let started = Instant::now();
         let task = self.task(Some(&recorded), true)?;
         let agent = self.settings.agent.as_ref().map(|agent| agent.name());
         let named = agent.or(self.settings.defaults.model.as_deref());
@@ -39,8 +43,7 @@ impl Attempt<'_> {
                 return Err(Error::new(ErrorKind::Stale, message));
             }
         };
-        self.grade(&task, done, file, Kind::Replay { may_judge }, started)
-            .await
+        self.grade(&task, done, file, false, started).await
     }
 
     /// Makes a new run, and saves it to `file`. `earlier` is what it replaces, and `failed` are the
@@ -63,7 +66,7 @@ impl Attempt<'_> {
             .max())
         .unwrap_or(0);
         recording.skills.clone_from(&task.skills.places);
-        self.grade(&task, done, file, Kind::New, started).await
+        self.grade(&task, done, Some(file), true, started).await
     }
 
     fn task(&self, earlier: Option<&Recording>, is_replay: bool) -> Result<Task<'_>, Error> {
@@ -84,8 +87,8 @@ impl Attempt<'_> {
         &self,
         task: &Task<'_>,
         mut done: Done,
-        file: &mut Stored,
-        kind: Kind,
+        file: Option<&mut Stored>,
+        is_new: bool,
         started: Instant,
     ) -> Result<Graded, Error> {
         let session = done.session.take();
@@ -96,7 +99,7 @@ impl Attempt<'_> {
             Scrubber::new(&task.rules).without_paths(&task.rules.mask_known(&text))
         };
         let graded = self
-            .grade_with(task, done, file, kind, started, &clean)
+            .grade_with(task, done, file, is_new, started, &clean)
             .await;
         if let Some(session) = session {
             let closed = session.close().await;
@@ -109,8 +112,8 @@ impl Attempt<'_> {
         &self,
         task: &Task<'_>,
         done: Done,
-        file: &mut Stored,
-        kind: Kind,
+        mut file: Option<&mut Stored>,
+        is_new: bool,
         started: Instant,
         clean: &(dyn Fn(&str) -> String + Sync),
     ) -> Result<Graded, Error> {
@@ -119,9 +122,8 @@ impl Attempt<'_> {
             eval,
             slot,
         } = *self;
-        let (duration, is_new, mut recording) =
-            (started.elapsed(), kind == Kind::New, done.recording);
-        if is_new {
+        let (duration, mut recording) = (started.elapsed(), done.recording);
+        if is_new && let Some(file) = &mut file {
             // What the model was paid for is kept even if the judge fails.
             file.save(&recording)?;
         }
@@ -148,11 +150,12 @@ impl Attempt<'_> {
         let judge = Judge {
             bench: settings.bench(),
             recorded: &recording.judge,
-            may_call: kind != Kind::Replay { may_judge: false },
+            may_call: file.is_some(),
         };
         let verdicts = verdicts::grade(&evidence, &settings.runtime, &judge).await?;
         let outputs = settings.report.as_ref().map(|_| files::outputs(&evidence));
-        if verdicts.new_tape.is_some() || (is_new && !verdicts.of_workspace.is_empty()) {
+        let has_more = verdicts.new_tape.is_some() || (is_new && !verdicts.of_workspace.is_empty());
+        if has_more && let Some(file) = file {
             recording.judge = verdicts.new_tape.unwrap_or(recording.judge);
             recording.checks = verdicts.of_workspace;
             file.save(&recording)?;
@@ -172,10 +175,4 @@ impl Attempt<'_> {
         }
         Ok(graded)
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    New,
-    Replay { may_judge: bool },
 }

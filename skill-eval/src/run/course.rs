@@ -156,22 +156,19 @@ async fn review(attempt: Attempt<'_>) -> (Run, Step) {
     let mut result = match (settings.record, files.kept.read()) {
         (_, Err(error)) => Err(error),
         (Record::All, Ok(_)) => Err(Error::new(ErrorKind::Missing, "it is to be recorded again")),
-        (_, Ok(_)) => attempt.replay(&mut files.kept, false).await,
+        (_, Ok(kept)) => attempt.replay(kept, None).await,
     };
     // A newer run is one that was held back, or one that an interrupted command had finished.
     let is_wanted = match settings.record {
         Record::All => false,
-        Record::Needed => {
-            settings.accepts
-                || result
-                    .as_ref()
-                    .is_err_and(|error| need_of(error) == Need::Run)
-        }
+        Record::Needed => settings.accepts || result.is_err(),
         Record::Never => settings.accepts,
     };
-    if is_wanted && files.newer.read().is_ok() {
-        let newer = attempt.replay(&mut files.newer, false).await;
-        if newer.as_ref().err().is_none_or(|error| error.needs_judge) {
+    if is_wanted && let Ok(newer) = files.newer.read() {
+        let newer = attempt.replay(newer, None).await;
+        let needs_judge =
+            |result: &Result<_, Error>| result.as_ref().is_err_and(|error| error.needs_judge);
+        if newer.is_ok() || (needs_judge(&newer) && !needs_judge(&result)) {
             (result, files.is_newer) = (newer, true);
         }
     }
@@ -220,12 +217,20 @@ async fn complete(settings: &Settings, eval: &Eval, run: &mut Run, step: &mut St
         eval,
         slot: run.slot,
     };
-    if step.need == Need::Judge {
-        run.result = attempt.replay(files.current(), true).await;
-        return;
-    }
     let earlier = |recording: &Recording| Earlier::of(recording, eval, run.slot, &settings.rules);
     let kept = files.kept.read().ok();
+    if step.need == Need::Judge {
+        let judged = files.current().read();
+        // Another judge may think less of the run, so its verdicts wait as a new run would.
+        if let Some(kept) = kept.filter(|kept| !kept.judge.is_empty()) {
+            (run.earlier, files.is_newer) = (Some(earlier(&kept)), true);
+        }
+        run.result = match judged {
+            Ok(recording) => attempt.replay(recording, Some(files.current())).await,
+            Err(error) => Err(error),
+        };
+        return;
+    }
     let mut failed = Vec::from_iter(kept.iter().cloned().chain(files.newer.read()));
     failed.retain(|recording| !run.slot.is_baseline && earlier(recording).has_failed());
     files.is_newer = kept.is_some();

@@ -41,14 +41,9 @@ struct Scene<'a> {
 }
 
 pub(super) async fn record(task: &Task<'_>, agent: &Agent) -> Result<Done, Error> {
-    let Task {
-        settings,
-        eval,
-        skills,
-        rules,
-    } = task;
+    let (eval, skills, rules) = (task.eval, &task.skills, &task.rules);
     let failed = |error| {
-        settings.halt.watch(&error);
+        task.settings.halt.watch(&error);
         Error::new(ErrorKind::Runtime, rules.mask(&error.to_string()))
     };
     let version = agent.version().await.map_err(failed)?.to_owned();

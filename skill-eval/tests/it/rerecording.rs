@@ -237,3 +237,20 @@ async fn a_plan_names_the_tools_that_are_needed_and_what_a_baseline_keeps() {
         "{plan}"
     );
 }
+
+#[tokio::test]
+async fn the_verdicts_of_a_harsher_judge_wait_too() {
+    let skills = Skills::tea(json!({ "assertions": ["Is kind"] }));
+    skills
+        .record([Turn::text("Please."), verdicts(&[true])])
+        .await;
+    let harsh = skills
+        .recorder(&ScriptedModel::new([verdicts(&[false])]))
+        .judge("test/harsh");
+    expect(
+        &skills.first(harsh).await,
+        Status::Failed,
+        &["100% before, 0% now", "is kept"],
+    );
+    expect(&skills.replay().await, Status::Passed, &[]);
+}
