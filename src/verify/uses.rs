@@ -32,7 +32,7 @@ pub struct Use {
     pub(super) program: String,
     /// In the snippet, as are the spans of the words.
     pub(super) span: Range<usize>,
-    pipeline: Range<usize>,
+    pub(super) pipeline: Range<usize>,
     pub(super) arguments: Vec<Word>,
     words: Vec<String>,
     /// The command that it is piped into.

@@ -11,7 +11,7 @@ use super::coverage::Coverage;
 use super::files::{Files, Finding};
 use super::find::Program;
 use super::rules::programs::{Grammar, Survey};
-use super::rules::{fact, policy, region, tools};
+use super::rules::{self, Rule};
 use super::uses::Use;
 use super::{Command, report, update};
 use crate::{Error, SkillSet};
@@ -44,62 +44,6 @@ pub struct Verifier {
     grammars: Vec<Grammar>,
     exceptions: Vec<String>,
     rules: Vec<Rule>,
-}
-
-type Test = Box<dyn Fn(&Use) -> Result<(), String>>;
-
-enum Rule {
-    Forbid {
-        command: String,
-        reason: String,
-    },
-    Require {
-        command: String,
-        flags: Vec<String>,
-        reason: String,
-    },
-    #[cfg(feature = "schemars")]
-    Output {
-        command: String,
-        schema: serde_json::Value,
-    },
-    Tools(serde_json::Value),
-    Fact {
-        phrase: String,
-        value: String,
-    },
-    Region {
-        name: String,
-        text: String,
-    },
-    Own(Test),
-}
-
-/// As the test wrote it.
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Forbid { command, .. } => write!(f, "forbid({command:?})"),
-            Self::Require { command, flags, .. } => write!(f, "require({command:?}, {flags:?})"),
-            #[cfg(feature = "schemars")]
-            Self::Output { command, .. } => write!(f, "output({command:?})"),
-            Self::Tools(_) => f.write_str("tools"),
-            Self::Fact { phrase, .. } => write!(f, "fact({phrase:?})"),
-            Self::Region { name, .. } => write!(f, "region({name:?})"),
-            Self::Own(_) => f.write_str("rule"),
-        }
-    }
-}
-
-impl Rule {
-    /// The findings of a fact or a region, which an update can mend.
-    fn stale(&self, files: &Files) -> Result<Vec<Finding>, String> {
-        match self {
-            Self::Fact { phrase, value } => fact::check(&files.list, phrase, value),
-            Self::Region { name, text } => region::check(&files.list, name, text),
-            _ => Ok(Vec::new()),
-        }
-    }
 }
 
 fn strings(list: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
@@ -357,7 +301,8 @@ impl Verifier {
         };
         files.refusal.clone().map_or(Ok(()), Err)?;
         let mut survey = self.survey(files);
-        let (mut findings, mut notes) = self.apply(files, &mut survey);
+        let (mut findings, mut notes) = rules::apply(&self.rules, files, &mut survey);
+        findings.retain(|finding| !self.keeps(finding));
         findings.append(&mut survey.faults);
         notes.append(&mut survey.idle);
         if self.rules.is_empty() && self.grammars.is_empty() && !files.is_compiled() {
@@ -374,47 +319,6 @@ impl Verifier {
             (true, errors) => Err(invalid(errors)),
             (false, errors) => Err(drift([errors, &faults].concat(), &notes)),
         }
-    }
-
-    /// The findings of the rules, and a sentence for each rule that could never fail.
-    fn apply(&self, files: &Files, survey: &mut Survey<'_>) -> (Vec<Finding>, Vec<String>) {
-        let (mut findings, mut notes) = (Vec::new(), Vec::new());
-        let declared = survey.uses.len();
-        #[cfg(feature = "schemars")]
-        let mut outputs = Vec::new();
-        for rule in &self.rules {
-            let found = match rule {
-                Rule::Forbid { command, reason } => policy::forbid(survey, command, reason),
-                Rule::Require {
-                    command,
-                    flags,
-                    reason,
-                } => policy::require(survey, command, flags, reason),
-                #[cfg(feature = "schemars")]
-                Rule::Output { command, schema } => survey.pattern(command).map(|pattern| {
-                    outputs.push(super::rules::output::Output {
-                        command,
-                        pattern,
-                        schema,
-                    });
-                    Vec::new()
-                }),
-                Rule::Tools(list) => tools::check(files, list, &self.exceptions),
-                Rule::Fact { .. } | Rule::Region { .. } => rule.stale(files),
-                Rule::Own(_) if self.grammars.is_empty() => {
-                    Err("it needs a `command` or a `parser`".to_owned())
-                }
-                Rule::Own(test) => Ok(policy::own(&survey.uses[..declared], test)),
-            };
-            match found {
-                Ok(found) => findings.extend(found),
-                Err(reason) => notes.push(format!("`{rule}` could never fail: {reason}")),
-            }
-        }
-        #[cfg(feature = "schemars")]
-        findings.extend(super::rules::output::check(&outputs, &survey.uses));
-        findings.retain(|finding| !self.keeps(finding));
-        (findings, notes)
     }
 }
 

@@ -7,13 +7,14 @@ use super::fault::{Fault, Kind};
 use super::line::{self, Outcome};
 use super::{Checker, Subject, finding};
 use crate::verify::files::{File, Finding};
-use crate::verify::find::{self, Call, Stance, is_name};
+use crate::verify::find::{self, Call, Stance, is, is_name};
 use crate::verify::uses::Place;
 
 /// Programs that a skill may well show, and whose names subcommands often have.
-const COMMON: &str = "cat cd cp curl date diff docker echo env export find git grep head kill ln \
-    ls make man mkdir mount mv node npm open patch ping pip ps python rm set sh sleep sort source \
-    ssh stat tail tar test time top touch tree type unset wait watch which yarn";
+const WITH_SUBCOMMANDS: &str = "cargo docker gh git go make man npm pip pnpm uv which yarn";
+const WITH_FLAGS: &str = "cat cp curl date diff echo env export find grep head kill ln ls mkdir \
+    mount mv node open patch ping ps python rm set sh sort ssh stat tail tar test time top touch \
+    tree type unset wait watch";
 
 /// A fault unless the test excepts its name, or the rest of the skills explain it.
 pub(super) struct Doubt {
@@ -90,7 +91,7 @@ impl Checker<'_> {
         subject: Subject,
     ) -> Option<Outcome> {
         let first = &call.arguments.first()?.text;
-        if COMMON.split(' ').any(|name| name == first) {
+        if is(WITH_SUBCOMMANDS, first) {
             return None;
         }
         let parents = 0..self.tree.nodes.len();
@@ -119,7 +120,7 @@ impl Checker<'_> {
         // `run tests` is English where `run` takes no argument, and so is `check passed`.
         let wrong = outcome.faults.first().filter(|fault| match fault.kind {
             Kind::Subcommand => is_name(written(fault)) && !call.is_english(fault.span.start),
-            kind => matches!(kind, Kind::Flag | Kind::Choice),
+            kind => matches!(kind, Kind::Flag | Kind::Choice) && !is(WITH_FLAGS, first),
         });
         let wrong = wrong.map(|fault| {
             let words = place.snippet().slice(call.span.start..fault.span.end);
@@ -154,9 +155,16 @@ impl Checker<'_> {
             .flatten()
             .map(|text| format!("{text} "))
             .collect();
+        let shows = |word: &str| help.contains(&format!("`{word}`"));
+        // Help that lists the real subcommands in that way may still list a removed one.
+        let children = &self.tree.nodes[outcome.node].children;
+        let listed = children
+            .iter()
+            .filter(|&&it| shows(self.tree.nodes[it].command.get_name()));
+        let is_telling = outcome.node != 0 && 2 * listed.count() < children.len().max(1);
         for (name, fault) in outcome.unknown.iter().cloned() {
             let word = name.rsplit(' ').next().unwrap_or_default();
-            if outcome.node == 0 || !help.contains(&format!("`{word}`")) {
+            if !is_telling || !shows(word) {
                 self.doubt(name, fault, place, Grounds::External);
             }
         }

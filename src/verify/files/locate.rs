@@ -100,7 +100,7 @@ fn holds(folder: &Path, skill: &Skill) -> bool {
 
 /// A path that an editor can open. Cargo runs a test in its package, which may not be the folder
 /// that the editor has open, so in a member of a workspace the path is absolute.
-pub(super) fn shown(path: &Path) -> PathBuf {
+pub(super) fn openable(path: &Path) -> PathBuf {
     let Ok(here) = env::current_dir() else {
         return path.to_owned();
     };
@@ -108,5 +108,10 @@ pub(super) fn shown(path: &Path) -> PathBuf {
     if above.any(|folder| folder.join("Cargo.toml").is_file()) {
         return here.join(path);
     }
-    path.strip_prefix(&here).unwrap_or(path).to_owned()
+    path.to_owned()
+}
+
+fn shown(folder: &Path) -> PathBuf {
+    let here = env::current_dir().unwrap_or_default();
+    openable(folder.strip_prefix(here).unwrap_or(folder))
 }

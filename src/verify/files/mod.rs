@@ -44,7 +44,7 @@ impl Files {
     pub(super) fn load(path: &Path) -> Result<Self, Error> {
         let mut files = Self::empty(Origin::Folder(path.to_owned()));
         let loader = Loader::new().package_settings();
-        for report in loader.check_all(locate::shown(path)) {
+        for report in loader.check_all(locate::openable(path)) {
             let found = report.diagnostics().iter();
             files
                 .errors

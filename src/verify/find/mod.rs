@@ -17,7 +17,7 @@ pub(super) use self::blocks::after_prompt;
 pub(super) use self::frontmatter::snippets as frontmatter;
 pub(super) use self::markdown::{Code, code};
 pub(super) use self::program::{Call, Program, is_name};
-pub(super) use self::prose::Prose;
+pub(super) use self::prose::{Prose, is};
 use self::shell::Dialect;
 pub(super) use self::shell::{DEPTH, Simple, UNKNOWN, Word};
 pub(super) use self::stance::Stance;

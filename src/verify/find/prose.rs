@@ -121,6 +121,11 @@ impl Prose {
     }
 }
 
+/// Whether `word` is among the words of `list`.
+pub(crate) fn is(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
 fn margin_off(line: &str) -> &str {
     line.trim_start_matches([' ', '\t', '>'])
 }

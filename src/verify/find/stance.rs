@@ -3,7 +3,7 @@
 //! This reads English by a few of its words. Where it is unsure it leans to a warning, since a
 //! missed fault costs less than a false one.
 
-use super::prose::{CODE, Prose, words};
+use super::prose::{CODE, Prose, is, words};
 use super::{Code, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,10 +29,6 @@ const LABELS: &str = "anti-pattern anti-patterns avoid bad banned broken depreca
 const CONDITIONS: &str =
     "after because before if once since unless until when whenever where while";
 const PEOPLE: &str = "human humans operator people person user users";
-
-fn is(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
 
 impl Prose {
     /// The stance at an offset. `code` is all that the file has.

@@ -10,9 +10,9 @@ use crate::verify::files::{File, Finding};
 
 /// Emphasis and code marks, which may stand around any word.
 const MARKS: &str = "[*_`]*";
-/// Between two words, where the line may wrap within a quotation or a comment.
-const GAP: &str = "[*_`]*(?:[ \t\u{a0}]+|[ \t]*\r?\n[ \t>#]*)[*_`]*";
-/// The same, where a list's number or a table's cell must not be taken for the value.
+/// Between two words, where the line may wrap, in a quotation too.
+const GAP: &str = "[*_`]*(?:[ \t\u{a0}]+|[ \t]*\r?\n[ \t>]*)[*_`]*";
+/// One word of a value, without the punctuation after it.
 const WORD: &str = r"[\w@$~/-](?:[^\s`*|,;)]*[\w/%+])?";
 
 /// What the place of `{}` can hold, which goes by the true value. So "many languages" is no

@@ -29,8 +29,8 @@ impl Grammar {
 /// All that the skills show of the programs.
 pub(crate) struct Survey<'a> {
     files: &'a [Arc<File>],
-    grammars: &'a [Grammar],
-    exceptions: &'a [String],
+    pub(super) grammars: &'a [Grammar],
+    pub(super) exceptions: &'a [String],
     pub(crate) uses: Vec<Use>,
     pub(crate) faults: Vec<Finding>,
     pub(crate) coverage: Coverage,

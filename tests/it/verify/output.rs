@@ -128,7 +128,11 @@ fn a_sample_belongs_to_the_command_that_it_follows() {
         "```sh\ntea shelf list --json\n```\n### Example output\n```jsonc\n{«\"count\"»: 2}\n```",
         "```sh\ntea shelf list --json\n```\nRead `.teas[].«age»`, `byOrigin.china` and `name.first`, not `Cargo.toml`.",
         "Run `tea shelf list --json > a`. The file has:\n```json\n{\"teaCount\": 2, «\"count\"»: 2}\n```",
+        "```console\n$ tea shelf list --json 2>&1\n{«\"count\"»: 2}\n$ tea shelf list --json | jq .\n{«\"size\"»: 2}\n```",
+        "```sh\ntea shelf list --json → {«\"count\"»: 2}\n```",
+        "`tea shelf list --json` prints this for a file:\n```json\n{«\"count\"»: 2}\n```",
         // Others'.
+        "Do not run `tea shelf list --json | jq .count`.",
         "Run `tea shelf list --json`, and then `tea exec`:\n```json\n{\"count\": 2}\n```",
         "Run `tea shelf list --json`.\n\n## Settings\n```json\n{\"count\": 2}\n```",
         "Run `tea shelf list --json`. An error is:\n```json\n{\"error\": 2}\n```",

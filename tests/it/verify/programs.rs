@@ -76,6 +76,17 @@ fn a_word_that_passes_for_an_external_subcommand_is_a_fault_and_a_lone_flag_is_n
 }
 
 #[test]
+fn help_that_lists_the_subcommands_does_not_vouch_for_a_removed_one() {
+    let shelf = |it: Command| {
+        it.allow_external_subcommands(true)
+            .after_help("`add`, `list`, `dust`")
+    };
+    assert_marks(&["`tea shelf «dust»`"], |it| {
+        it.command(tea().mut_subcommand("shelf", shelf))
+    });
+}
+
+#[test]
 fn a_word_that_passes_for_an_argument_can_be_denied_without_the_flags() {
     let verifier =
         verifier("`tea green`, `tea pour`, `--no-verify`").command(tea().arg(arg!([leaves])));

@@ -246,3 +246,37 @@ fn no_text_makes_it_panic() {
     };
     runner(600).run(&texts, test).unwrap();
 }
+
+#[test]
+fn no_text_makes_a_rule_panic() {
+    const PIECES: &str = "tea_brew~tea_x~mcp__~__~tea brew~tea shelf list --json~ | jq ~.a~[0]~(~)~{~}~[~]~\
+        \"~'~\\~:~,~=~ ~\n~\r\n~\r~\t~`~```~```json\n~# ~> ~- ~|~<~>~<!--~-->~...~…~/*~//~*~é~茶~\u{a0}~\
+        2~1.2~ teas~tea ~never ~run ~prints ~$ ~<!-- include-skill: begin a -->~<!-- include-skill: end a -->";
+    let pieces: Vec<&str> = PIECES.split('~').collect();
+    let texts = vec(select(pieces), 0..12).prop_map(|pieces| pieces.concat());
+    let tools = serde_json::json!([{"name": "tea_brew", "inputSchema": {}}]);
+    let test = |text: String| {
+        let body = format!(
+            "{text}\n\n`tea_brew{text}` {text} `tea brew`{text}\n\n```sh\ntea shelf list --json{text}\n```\n\n\
+             `tea shelf list --json` prints:\n```json\n{{{text}}}\n```\n`tea shelf list --json | jq '{text}'`"
+        );
+        let fields = format!(
+            "when_to_use: {}\n",
+            serde_json::json!(format!("Run `tea brew {text}`"))
+        );
+        let verifier = verify::Verifier::new(skill(&fields, &body, &[("a.sh", &text)]))
+            .command(tea())
+            .forbid("tea brew", "no")
+            .require("tea brew", ["-s"], "so")
+            .output::<Vec<(u8, String)>>("tea shelf list --json")
+            .tools(tools.clone())
+            .fact("{} teas", 3)
+            .fact("tea {}", "1.2")
+            .fact("run {}", "é")
+            .region("a", "b\nc");
+        let shown = format!("{:?} {:?}", verifier.check(), verifier.uses());
+        prop_assert!(shown.contains("could never fail") || shown.contains("command_drift"));
+        Ok(())
+    };
+    runner(60).run(&texts, test).unwrap();
+}

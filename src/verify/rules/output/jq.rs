@@ -41,6 +41,12 @@ pub(super) fn filter(words: &[Word]) -> Option<(&Word, bool)> {
     Some((filter?, slurps))
 }
 
+/// Whether a command is `jq` or `jq .`, which prints what it reads.
+pub(super) fn only_formats(words: &[Word]) -> bool {
+    matches!(words, [only] if only.text == "jq")
+        || filter(words).is_some_and(|(filter, slurps)| filter.text == "." && !slurps)
+}
+
 /// The spans of the faults are in `filter`.
 pub(super) fn check(filter: &str, input: &Part<'_>) -> Vec<Fault> {
     let mut walk = Walk {

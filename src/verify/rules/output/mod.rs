@@ -39,20 +39,15 @@ pub(crate) fn check(outputs: &[Output<'_>], uses: &[Use]) -> Vec<Finding> {
             shape,
             path: String::new(),
         };
-        let faults = match found.reader {
-            Some(_) => of_filter(found, &whole),
-            None => of_samples(&uses[..index], found, &uses[index + 1..], &whole),
+        let faults = match &found.reader {
+            _ if found.is_warning() => continue,
+            Some(reader) if !jq::only_formats(reader) => of_filter(found, &whole),
+            _ => of_samples(&uses[..index], found, &uses[index + 1..], &whole),
         };
-        findings.extend(faults.into_iter().map(
-            |Fault {
-                 span,
-                 message,
-                 help,
-             }| {
-                let message = format!("the output of `{}` {message}", most.command);
-                Finding::new(&found.file, span, message, help)
-            },
-        ));
+        for fault in faults {
+            let message = format!("the output of `{}` {}", most.command, fault.message);
+            findings.push(Finding::new(&found.file, fault.span, message, fault.help));
+        }
     }
     findings
 }

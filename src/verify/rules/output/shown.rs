@@ -3,40 +3,19 @@
 use std::ops::Range;
 
 use crate::verify::files::File;
-use crate::verify::find::{Code, Kind, after_prompt, is_name};
+use crate::verify::find::{Code, Kind, after_prompt, is, is_name};
 use crate::verify::rules::sample::{self, Sample};
 use crate::verify::uses::Use;
 
-const JSON: &[&str] = &[
-    "", "console", "json", "json5", "jsonc", "jsonl", "ndjson", "output", "text", "txt",
-];
-/// Words by which a sentence says that it is of the output.
-const OUTPUT: &[&str] = &[
-    "emits", "example", "extract", "field", "fields", "gives", "json", "output", "outputs",
-    "parse", "print", "printed", "prints", "produces", "read", "reply", "response", "result",
-    "return", "returned", "returns", "sample", "shape",
-];
-/// Words by which it says that some JSON is something else.
-const OTHER: &[&str] = &[
-    "body",
-    "config",
-    "configuration",
-    "error",
-    "errors",
-    "fail",
-    "fails",
-    "failure",
-    "file",
-    "input",
-    "patch",
-    "payload",
-    "request",
-    "save",
-    "settings",
-    "stderr",
-    "stdin",
-    "write",
-];
+const JSON: &str = "console json json5 jsonc jsonl ndjson output text txt";
+/// Words by which a sentence says that it is of the output. The first leave no doubt.
+const PRINTING: &str = "emits output outputs print printed prints produces returned returns";
+const READING: &str = "example extract field fields format gives json parse read reply response \
+    result return sample shape";
+/// Words by which it says that some JSON is something else. The first count unless it is printed.
+const DATA: &str = "body file input save write";
+const OTHER: &str = "config configuration patch payload request settings stderr stdin";
+const FAILING: &str = "error errors fail fails failure";
 
 #[derive(Default)]
 pub(super) struct Shown {
@@ -50,7 +29,10 @@ pub(super) struct Shown {
 /// `until` is where the program is next used in the file, and `follows_use` says whether it was
 /// used before in the same block.
 pub(super) fn after(found: &Use, until: usize, follows_use: bool) -> Shown {
-    let (file, place) = (&*found.file, found.place());
+    let file = &*found.file;
+    let place = found
+        .snippet()
+        .locate(found.span.start..found.pipeline.end, &file.source);
     let index = file.code_from(place.start);
     let Some(own) = file
         .code
@@ -67,7 +49,10 @@ pub(super) fn after(found: &Use, until: usize, follows_use: bool) -> Shown {
     if !shown.samples.is_empty() || found.snippet().kind == Kind::Rule {
         return shown;
     }
-    let rest = own.text.get(place.end - own.start..).unwrap_or_default();
+    let rest = own
+        .text
+        .get(place.end.saturating_sub(own.start)..)
+        .unwrap_or_default();
     let is_last =
         (rest.lines().skip(1).map(str::trim)).all(|line| line.is_empty() || line.starts_with('#'));
     shown.is_certain = !follows_use && is_last;
@@ -81,20 +66,17 @@ pub(super) fn after(found: &Use, until: usize, follows_use: bool) -> Shown {
             break;
         }
         let words = file.prose.words(between);
-        let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-        speaks_of_output |= has(OUTPUT);
-        let is_other = has(OTHER);
-        shown.is_certain &= !is_other && (speaks_of_output || words.len() < 8);
-        if ["error", "errors", "fail", "fails", "failure"]
-            .iter()
-            .any(|word| has(&[word]))
-        {
+        let has = |list: &str| words.iter().any(|word| is(list, word));
+        if has(FAILING) {
             break;
         }
+        speaks_of_output |= has(PRINTING) || has(READING);
+        let is_other = has(OTHER) || (has(DATA) && !has(PRINTING));
+        shown.is_certain &= !is_other && (speaks_of_output || words.len() < 8);
         from = code.range.end;
         match code.language.as_deref() {
             Some(language) => {
-                if JSON.contains(&language) {
+                if language.is_empty() || is(JSON, language) {
                     shown.samples = sample::read(&code.text, code.start);
                 }
                 break;
@@ -126,26 +108,36 @@ pub(super) fn after(found: &Use, until: usize, follows_use: bool) -> Shown {
 /// What a session prints after the command, or a comment such as `# → {"words": 2}`.
 fn in_block(block: &Code, range: Range<usize>) -> Vec<Sample> {
     let end = block.text.len().min(range.end.saturating_sub(block.start));
-    let Some(rest) = block.text.get(range.start - block.start..end) else {
+    let Some(rest) = block.text.get(range.start.saturating_sub(block.start)..end) else {
         return Vec::new();
     };
     let mut text = String::new();
+    let mut has_begun = false;
     for (index, line) in rest.split_inclusive('\n').enumerate() {
-        let is_remark = line.trim_start().starts_with('#');
-        let has_begun = !text.trim().is_empty();
+        let marks: &[&str] = if index == 0 {
+            &["#", "//", "→", "->", "=>"]
+        } else {
+            &["#"]
+        };
+        let is_remark = marks.iter().any(|mark| line.trim_start().starts_with(mark));
         let kept = match line.find(['{', '[']) {
-            _ if after_prompt(line).is_some()
-                || (index == 0 && !is_remark && !line.trim().is_empty()) =>
-            {
-                break;
-            }
+            _ if after_prompt(line).is_some() => break,
             _ if line.trim().is_empty() && index > 0 && !has_begun => break,
             Some(at) if is_remark && !has_begun && line[..at].split_whitespace().count() <= 3 => {
                 &line[at..]
             }
             _ if is_remark && has_begun => line.trim_start().trim_start_matches('#'),
+            _ if is_remark
+                || (index == 0
+                    && line.trim_start().starts_with("2>")
+                    && !line.contains([';', '|'])) =>
+            {
+                ""
+            }
+            _ if index == 0 && !line.trim().is_empty() => break,
             _ => line,
         };
+        has_begun |= !kept.trim().is_empty();
         text += &" ".repeat(line.len() - kept.len());
         text += kept;
     }
@@ -164,7 +156,7 @@ fn ends_section(file: &File, range: Range<usize>) -> bool {
         let is_of_output = |words: &Vec<String>| {
             words
                 .iter()
-                .all(|word| OUTPUT.contains(&word.as_str()) || word.len() < 4 || word == "format")
+                .all(|word| is(PRINTING, word) || is(READING, word) || word.len() < 4)
         };
         index > 0 && (line.starts_with("---") || words.is_some_and(|words| !is_of_output(&words)))
     })
@@ -184,8 +176,6 @@ fn is_path(text: &str) -> bool {
                 .strip_suffix(']')
                 .is_some_and(|it| it.chars().all(|it| it.is_ascii_digit()))
     };
-    let is_file = ENDINGS
-        .split(' ')
-        .any(|ending| names.clone().any(|name| name == ending));
+    let is_file = names.clone().any(|name| is(ENDINGS, name));
     names.clone().count() > 1 && names.clone().all(is_name) && !is_file
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::verify::files::File;
-use crate::verify::find::Code;
+use crate::verify::find::{Code, is};
 use crate::verify::rules::sample::{self, Field, Sample, Value};
 
 /// How much of an example is read, in bytes.
@@ -141,10 +141,8 @@ fn in_next_code(file: &File, index: usize) -> Names {
         .prose
         .words(own.range.end..next.range.start.min(own.range.end + 80));
     let links = ", : argument arguments as following follows input like parameters passing so the these this tool with";
-    let is_linked = next.range.start < own.range.end + 80
-        && words
-            .iter()
-            .all(|word| links.split(' ').any(|link| link == word));
+    let is_linked =
+        next.range.start < own.range.end + 80 && words.iter().all(|word| is(links, word));
     let paragraph = file.prose.paragraph(own.range.start);
     let before = file.prose.words(paragraph.start..own.range.start);
     let is_call = words
