@@ -107,9 +107,14 @@ pub(super) fn check(document: &Document<'_>, findings: &mut Findings<'_>) {
                 line.trim_start_matches(&block.marker[..1]).is_empty(),
             );
         }
-        // The end of a quote or a list item closes a block too.
-        if block.is_closed || index + 1 < blocks.len() {
+        if block.is_closed {
             depth = step(depth, true);
+        } else if blocks
+            .get(index + 1)
+            .is_some_and(|next| !next.info.is_empty())
+        {
+            // The end of its quote or list item closed it.
+            depth = depth.saturating_sub(1);
         }
     }
     let runs_to_the_end =
