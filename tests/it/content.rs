@@ -137,12 +137,35 @@ fn a_home_folder_counts_only_where_the_skill_relies_on_it() {
         assert_eq!(faults(&report), [""; 0], "{text}");
     }
     assert_references(&[
-        ("```sh\ncd /Users/pat/tea\n```", &["home_path:2"]),
+        ("```sh\nsh /Users/pat/boil.sh\n```", &["home_path:2"]),
         (
             "Open /Users/pat/.claude/skills/tea/menu.txt.",
             &["home_path:1"],
         ),
     ]);
+}
+
+#[test]
+fn any_home_folder_counts_where_the_lint_is_named() {
+    let files = [(
+        "SKILL.md",
+        source("", "The menu is in /Users/pat/tea/menu.txt."),
+    )];
+    let with = |loader: Loader| faults(&loader.check_files("tea", files.clone()));
+    assert_eq!(with(Loader::new()), [""; 0]);
+    assert_eq!(
+        with(Loader::new().warn("home_path").unwrap()),
+        ["home_path:5"]
+    );
+}
+
+#[test]
+fn the_links_of_a_saved_page_or_a_sample_are_passed_over() {
+    assert_references(&[
+        ("\n## Pot [it](#pot-size)\n\nCup [#](#cup)", &[]),
+        ("```md\n```sh\na\n```\n[a](a.md)\n```\n\n```sh\nb\n```", &[]),
+    ]);
+    assert_eq!(faults(&with("CHANGELOG.md", "[a](a.md)")), [""; 0]);
 }
 
 #[test]

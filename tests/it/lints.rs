@@ -94,8 +94,7 @@ fn breaking(lint: &str) -> Tea {
             "boil.py",
             format!("TOKEN = \"ghp_{}\"\n", "q7Zr2LmW9".repeat(4)),
         ),
-        "home_path" => body("The menu is in /Users/pat/tea/menu.txt."),
-        "nested_skill" => Tea::plain().file("green/SKILL.md", source("", "Steep.")),
+        "home_path" => body("Run `sh /Users/pat/tea/boil.sh`."),
         "stale_baseline" => Tea::plain()
             .file("../Cargo.toml", settings("baseline = \"known.json\""))
             .file(

@@ -85,6 +85,9 @@ fn examples_output_and_the_users_files_are_passed_over() {
         "**scripts/deploy.sh:**\n\n```sh\necho\n```",
         "Logs go to `{baseDir}/logs/today.txt`, and settings to `.tea-skills/tea/EXTEND.md`.",
         "Read black.md and `references/green tea.md`. We use Node.js.",
+        "Run `python SCRIPTS/pour.py` or `python scripts/SCRIPT.py`.",
+        "Some examples:\n\n- `scripts/stir.py`\n- `references/oolong.md`",
+        "See serving.md.\n\n| Report | `tasting.md` |",
         "Create `plan.md`. Later, see `plan.md`.",
     ] {
         assert_eq!(faults(&with_files(body).check()), [""; 0], "{body}");

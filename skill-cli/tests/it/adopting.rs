@@ -56,7 +56,7 @@ fn a_plugin_has_its_own_names_and_files_only_where_it_is_checked_whole() {
 }
 
 #[test]
-fn a_projects_own_skill_and_a_readme_may_link_into_the_repository() {
+fn a_projects_own_skill_and_any_reference_may_link_into_the_repository() {
     let project = Project::new()
         .file("docs/a.md", "")
         .file(
@@ -72,6 +72,7 @@ fn a_projects_own_skill_and_a_readme_may_link_into_the_repository() {
         found(&project, "."),
         ["skills/chai/SKILL.md:5:5: warning[outside_link]"]
     );
+    assert_eq!(found(&project, ". -W escaping_link").len(), 2);
 }
 
 #[test]
@@ -80,10 +81,6 @@ fn a_nested_skill_is_not_passed_over_in_silence() {
         .file("tea/SKILL.md", &skill("tea", "Read `black/SKILL.md`."))
         .file("tea/black/SKILL.md", &skill("black", "Boil."))
         .file("tea/green/SKILL.md", &skill("green", "Steep."));
-    assert_eq!(
-        found(&project, "."),
-        ["tea/green/SKILL.md:1:1: warning[nested_skill]"]
-    );
     let said = project.line("check .").stderr;
     assert!(
         said.contains("`./tea/black/SKILL.md` and 1 more are nested"),

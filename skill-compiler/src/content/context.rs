@@ -40,7 +40,7 @@ const CONDITIONS: [&str; 5] = [
 const PLANS: [&str; 5] = [
     "future)",
     "planned)",
-    "coming soon)",
+    "(coming",
     "to be written",
     "to be created",
 ];
@@ -211,15 +211,22 @@ impl<'a> Context<'a> {
         self.setting == Setting::Commands || self.has_word(3, RUNNING)
     }
 
-    /// Whether a command runs it, or goes there.
-    pub(super) fn is_run_or_entered(&self) -> bool {
-        let last = self
-            .before
-            .trim_end_matches(['"', '\''])
-            .rsplit([' ', '`'])
-            .nth(1);
-        last.is_some_and(|word| is_among(word, "cd sh bash source python python3 node run"))
-            || (self.setting == Setting::Commands && self.before.trim().is_empty())
+    /// Whether an interpreter is given it to run.
+    pub(super) fn is_interpreted(&self) -> bool {
+        let mut words = self.before.trim_end_matches(['"', '\'']).rsplit([' ', '`']);
+        let last = words.nth(1);
+        last.is_some_and(|word| is_among(word, "sh bash source python python3 node run"))
+    }
+
+    /// Whether it is an item of a list, under a line that announces examples or tells to make it.
+    pub(super) fn is_announced(&self) -> bool {
+        let mut above = self.above.lines().rev().map(str::trim);
+        let lead = above.find(|line| !line.is_empty() && !line.starts_with("- "));
+        let lead = lead.unwrap_or_default().to_lowercase();
+        let is_examples =
+            lead.trim_end_matches([':', '*']).ends_with(" examples") && !lead.starts_with('#');
+        (is_examples && self.is_entry())
+            || (lead.starts_with("create ") && self.has_word(1, "location"))
     }
 
     /// Whether the text shows it as an example, or as what not to write.

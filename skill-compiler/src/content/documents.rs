@@ -110,8 +110,13 @@ impl<'a> Document<'a> {
     pub(super) fn is_history(&self) -> bool {
         let name = &self.path[self.folder().len()..];
         let mut folders = self.folder().split('/');
-        (is_for_people(name) && !name.starts_with("README"))
-            || folders.any(|name| matches!(name, "research" | "plans" | "archive" | "history"))
+        ["CHANGELOG", "CHANGES", "HISTORY", "ROADMAP", "TODO"]
+            .iter()
+            .any(|start| name.starts_with(start))
+            || folders.any(|name| {
+                name.starts_with('.')
+                    || matches!(name, "research" | "plans" | "archive" | "history")
+            })
     }
 
     /// Whether it is a pattern or a sample of output, whose paths mean the place where it will be.
@@ -187,13 +192,6 @@ pub(crate) fn is_markdown(path: &str) -> bool {
             .any(|known| own.eq_ignore_ascii_case(known))
     };
     extension(path).is_some_and(is)
-}
-
-/// Whether a file of this name is for those who browse the repository, and not for the model.
-pub(crate) fn is_for_people(name: &str) -> bool {
-    let stem = name.split(['.', '_', '-']).next().unwrap_or(name);
-    let known = "README CHANGELOG CHANGES HISTORY CONTRIBUTING NOTICE ATTRIBUTION ROADMAP TODO";
-    known.split(' ').any(|known| known == stem)
 }
 
 /// Where the text starts, after any byte order mark and frontmatter.

@@ -42,6 +42,7 @@ pub(super) struct Evidence<'a> {
     named: OnceCell<BTreeSet<String>>,
     /// The files that no Markdown file names.
     unnamed: OnceCell<Vec<String>>,
+    names_a_project: OnceCell<bool>,
     goes_elsewhere: OnceCell<bool>,
     teaches_skills: OnceCell<bool>,
     has_artifacts: OnceCell<bool>,
@@ -81,6 +82,11 @@ pub(super) fn is_document_or_script(path: &str) -> bool {
     )
 }
 
+/// Whether a folder's name is a placeholder, as in `SCRIPTS/boil.py`.
+fn is_variable(folder: &str) -> bool {
+    is_among(folder, "SCRIPTS REFERENCES ASSETS TEMPLATES")
+}
+
 fn is_stand_in(path: &str) -> bool {
     let stem = stem(path);
     let is_numbered = stem
@@ -88,6 +94,7 @@ fn is_stand_in(path: &str) -> bool {
         .is_some_and(|rest| rest.ends_with(char::is_lowercase));
     let mut words = stem.split(['-', '_']);
     is_numbered
+        || matches!(stem, "SCRIPT" | "FILE" | "TOPIC")
         || stem.contains("NN")
         || words.any(|word| is_among(&word.to_lowercase(), STAND_INS))
 }
@@ -101,6 +108,7 @@ impl<'a> Evidence<'a> {
             kinds: OnceCell::new(),
             named: OnceCell::new(),
             unnamed: OnceCell::new(),
+            names_a_project: OnceCell::new(),
             goes_elsewhere: OnceCell::new(),
             teaches_skills: OnceCell::new(),
             has_artifacts: OnceCell::new(),
@@ -205,29 +213,27 @@ impl<'a> Evidence<'a> {
         })
     }
 
+    /// Whether the instructions name several files in the folders that projects have.
+    fn names_a_project(&self) -> bool {
+        *self.names_a_project.get_or_init(|| {
+            let mut foreign = BTreeSet::new();
+            for Mention { path, .. } in self.documents[0].mentions(self.skill.name) {
+                if is_among(top(path), PROJECT_FOLDERS)
+                    && extension(path).is_some()
+                    && self.skill.inventory.lacks(path)
+                {
+                    foreign.insert(path.clone());
+                }
+            }
+            foreign.len() >= 4
+        })
+    }
+
     /// Whether the instructions send the model into a repository that has scripts of its own.
     fn goes_elsewhere(&self) -> bool {
         *self.goes_elsewhere.get_or_init(|| {
-            let (manifest, files) = (&self.documents[0], self.skill.inventory);
-            let paths = manifest
-                .mentions(self.skill.name)
-                .iter()
-                .map(|mention| &mention.path);
-            let is_foreign = |path: &&String| {
-                is_among(top(path), PROJECT_FOLDERS)
-                    && extension(path).is_some()
-                    && files.lacks(path)
-            };
-            let foreign: BTreeSet<String> = paths.filter(is_foreign).cloned().collect();
-            let signs = [
-                "git clone",
-                "github.com/",
-                " repo ",
-                " repository",
-                "checkout",
-                "\ncd ",
-            ];
-            foreign.len() >= 4 || signs.iter().any(|sign| manifest.text.contains(sign))
+            let mut signs = "git clone|github.com/| repo | repository|checkout|\ncd ".split('|');
+            self.names_a_project() || signs.any(|sign| self.documents[0].text.contains(sign))
         })
     }
 }
@@ -298,7 +304,8 @@ impl<'a> Page<'a> {
         let is_aside = context.is_comment && (context.is_prose() || !context.is_read());
         if context.is_in_link()
             || is_aside
-            || (context.is_sketched() && !self.document.is_manifest())
+            || (context.is_sketched() && (!self.document.is_manifest() || is_bare(mention)))
+            || is_variable(top(&mention.path))
         {
             return false;
         }
@@ -311,6 +318,7 @@ impl<'a> Page<'a> {
             self.document.is_manifest() && (context.is_run() || context.points_to_it());
         if is_stand_in(path)
             || context.disowns()
+            || (check::is_in_skill_folder(path) && context.is_announced())
             || (context.is_sample_input() && !is_document_or_script(path))
             || (evidence.teaches_skills() && !is_pointed_to)
             || (!is_at_home && self.says_to_write(&mention.path))
@@ -362,11 +370,15 @@ impl<'a> Page<'a> {
                 .map(|other| other.span.start)
                 .collect()
         });
-        let next = neighbours.partition_point(|at| at + NEARBY < mention.span.start);
-        let is_listed = context.is_entry()
-            && neighbours
-                .get(next)
-                .is_some_and(|at| *at < mention.span.end + NEARBY);
+        // The list or table must name a file that is there, so no blank line lies between the two.
+        let at = mention.span.start;
+        let next = neighbours.partition_point(|other| *other < at);
+        let is_in_same_list = |other: &usize| {
+            let between = &self.document.text[at.min(*other)..at.max(*other)];
+            between.len() < NEARBY && !between.contains("\n\n") && !between.contains("\n\r\n")
+        };
+        let nearest = &neighbours[next.saturating_sub(1)..neighbours.len().min(next + 1)];
+        let is_listed = context.is_entry() && nearest.iter().any(is_in_same_list);
         let is_read = context.is_read() && !neighbours.is_empty();
         let is_cited = match self.document.is_manifest() {
             true => context.is_cited() || is_listed || is_read,
@@ -389,6 +401,15 @@ impl<'a> Page<'a> {
                     || (context.points_to_it() && (is_markdown(&mention.path) || context.is_read()))
             }
             "scripts" if self.is_in_other_repository(mention, context) => false,
+            // A script that is only spoken of, among many of the project's files, is one of those.
+            "scripts"
+                if context.is_prose()
+                    && !context.is_run()
+                    && !context.points_to_it()
+                    && self.evidence.names_a_project() =>
+            {
+                false
+            }
             "scripts" if !self.document.is_manifest() => {
                 let is_told = context.is_prose() && (context.is_run() || context.is_read());
                 (is_told

@@ -36,7 +36,14 @@ fn is_labelled_example(before: &str) -> bool {
         .take_while(|last| *last != '\n');
     let line: String = line.collect::<Vec<_>>().into_iter().rev().collect();
     let label = line.to_lowercase().replace("example.", "");
-    ["example", "e.g.", "fake", "dummy"]
-        .iter()
-        .any(|word| label.contains(word))
+    [
+        "example",
+        "e.g.",
+        "fake",
+        "dummy",
+        "testprivate",
+        "test_private",
+    ]
+    .iter()
+    .any(|word| label.contains(word))
 }

@@ -124,6 +124,12 @@ pub(super) fn check(document: &Document<'_>, findings: &mut Findings<'_>) {
     }
 }
 
+/// Whether a block seems to open inside another, whose fence is no longer.
+pub(super) fn is_nested(document: &Document<'_>) -> bool {
+    !is_plainly_paired(&document.text[document.body..])
+        && blocks(document).iter().any(|block| !block.inner.is_empty())
+}
+
 /// The last of `blocks` is where the fault shows. `is_nested` says that every fence has its partner.
 fn report(
     document: &Document<'_>,

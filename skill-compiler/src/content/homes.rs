@@ -28,7 +28,13 @@ const EXAMPLE_NAMES: &str = "alex alice bob jane joe john";
 const STORES: &str = "anaconda data desktop documents downloads miniconda models pictures projects \
     share tmp work";
 
-pub(super) fn check(document: &Document<'_>, skill: &str, findings: &mut Findings<'_>) {
+/// Unless the lint `is_named`, Markdown counts only where it runs the path or means the skill by it.
+pub(super) fn check(
+    document: &Document<'_>,
+    skill: &str,
+    is_named: bool,
+    findings: &mut Findings<'_>,
+) {
     if !findings.wants(Lint::HomePath) || document.is_fixture() {
         return;
     }
@@ -62,7 +68,12 @@ pub(super) fn check(document: &Document<'_>, skill: &str, findings: &mut Finding
             path: String::new(),
             start: Start::Bare,
         };
-        if is_relied_on(document, &Context::new(document, &mention), is_own) {
+        if is_relied_on(
+            document,
+            &Context::new(document, &mention),
+            is_own,
+            is_named,
+        ) {
             let home = &text[span.clone()];
             let message =
                 format!("`{home}` is one person's home folder, and no other machine has it");
@@ -73,7 +84,12 @@ pub(super) fn check(document: &Document<'_>, skill: &str, findings: &mut Finding
 }
 
 /// `is_own` is for a path to the skill itself, which is seldom made up.
-fn is_relied_on(document: &Document<'_>, context: &Context<'_>, is_own: bool) -> bool {
+fn is_relied_on(
+    document: &Document<'_>,
+    context: &Context<'_>,
+    is_own: bool,
+    is_named: bool,
+) -> bool {
     let path = document.path.to_ascii_lowercase();
     let is_sample = ["sample", "example", "mock", "test", "fixture"]
         .iter()
@@ -86,9 +102,7 @@ fn is_relied_on(document: &Document<'_>, context: &Context<'_>, is_own: bool) ->
         let is_script = extension(document.path).is_some_and(|kind| is_among(kind, SCRIPTS));
         return is_own || is_script || document.text.starts_with("#!");
     }
-    is_own
-        || context.is_run_or_entered()
-        || (document.is_manifest() && (context.is_prose() || context.setting == Setting::Commands))
+    is_own || context.is_interpreted() || (is_named && context.setting != Setting::Listing)
 }
 
 /// Where the path starts, and whose it is, if `folder` at `at` is the one that holds all homes.

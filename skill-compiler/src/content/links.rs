@@ -12,8 +12,8 @@ use include_skill_format::lint::Lint;
 use include_skill_format::places::paths::normalise;
 use include_skill_format::sort;
 
-use super::anchors;
 use super::documents::Document;
+use super::{anchors, fences};
 use crate::libraries::commonmark;
 use crate::libraries::nearest;
 
@@ -61,11 +61,14 @@ impl<'a> Links<'a> {
         if !check::link_candidates(body).iter().any(is_suspect) {
             return;
         }
+        // A block that was ended early leaves the rest of a sample as prose, with the sample's links.
+        let is_sample =
+            document.is_template() || document.is_history() || fences::is_nested(document);
         for (span, target) in commonmark::links(body) {
             let span = document.body + span.start..document.body + span.end;
             match self.fault(document, &target) {
                 Some(Fault::Missing(path)) => {
-                    self.missing(document, span, (&target, &path), findings)
+                    self.missing(document, span, (&target, &path), is_sample, findings)
                 }
                 Some(Fault::Outside(path)) => {
                     let message = format!("the link to `{target}` leaves the skill's folder");
@@ -73,6 +76,7 @@ impl<'a> Links<'a> {
                     let detail = self.files.note_outside(path);
                     findings.add_with(Lint::EscapingLink, span.into(), &message, help, detail);
                 }
+                Some(Fault::Anchor(..)) if is_permalink(&document.text[..span.start], &target) => {}
                 Some(Fault::Anchor(page, anchor)) => {
                     self.dead_anchor(page, &anchor, span, findings)
                 }
@@ -161,10 +165,11 @@ impl<'a> Links<'a> {
         document: &Document<'_>,
         span: Range<usize>,
         (target, path): (&str, &str),
+        is_sample: bool,
         findings: &mut Findings<'_>,
     ) {
         let fix = self.files.respell(&document.text, span.clone(), path);
-        if document.is_template() && !matches!(fix, Detail::Replace(..)) {
+        if is_sample && !matches!(fix, Detail::Replace(..)) {
             return;
         }
         let written = target.split(['#', '?']).next().unwrap_or(target);
@@ -197,6 +202,21 @@ impl<'a> Links<'a> {
         let message = format!("`{}` has no heading for `#{anchor}`", page.document.path);
         findings.add(Lint::DeadAnchor, span, &message, &help);
     }
+}
+
+/// Whether a link, which `before` leads up to, is what a web page that was saved had for linking to a
+/// place in itself: one in a heading, or one with no words.
+fn is_permalink(before: &str, target: &str) -> bool {
+    let start = before
+        .bytes()
+        .rev()
+        .take(256)
+        .position(|byte| byte == b'\n');
+    let is_heading = start.is_some_and(|length| before[before.len() - length..].starts_with('#'));
+    let is_wordless = ["[#](", "[¶](", "[]("]
+        .iter()
+        .any(|label| before.ends_with(label));
+    target.starts_with('#') && (is_heading || is_wordless)
 }
 
 impl Page<'_> {

@@ -11,7 +11,6 @@ mod homes;
 mod links;
 pub(crate) mod mentions;
 mod named;
-mod nested;
 mod others;
 mod spellings;
 mod unnamed;
@@ -19,15 +18,14 @@ mod unnamed;
 use std::path::Path;
 
 pub(crate) use self::damage::link_target;
-pub(crate) use self::documents::{Document, SCANNED_BYTES, is_for_people, is_markdown, read};
+pub(crate) use self::documents::{Document, SCANNED_BYTES, is_markdown, read};
 use self::evidence::Evidence;
 use self::links::Links;
-pub(crate) use self::nested::has_frontmatter;
 use crate::libraries::sink;
 use crate::{Content, File};
 use include_skill_format::Diagnostic;
 use include_skill_format::check::{Findings, Inventory};
-use include_skill_format::lint::Levels;
+use include_skill_format::lint::{Levels, Lint};
 
 /// A skill whose files are all known.
 pub(crate) struct Subject<'a> {
@@ -57,12 +55,16 @@ pub(crate) fn check(
 ) -> Vec<Diagnostic> {
     damage::windows_names(skill.files, findings);
     unnamed::check(skill, documents, findings);
-    nested::check(documents, findings);
     let links = Links::new(skill.inventory, documents);
     let evidence = Evidence::new(skill, documents);
     let check = |document: &Document<'_>, findings: &mut Findings<'_>| {
         exposure::check(document, findings);
-        homes::check(document, skill.name, findings);
+        homes::check(
+            document,
+            skill.name,
+            levels.is_named(Lint::HomePath),
+            findings,
+        );
         if document.is_fixture() || !damage::check(document, skill, findings) {
             return;
         }

@@ -7,14 +7,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use include_skill_format::diagnostic::{Detail, Parts, parts, parts_mut};
-use include_skill_format::lint::Lint;
+use include_skill_format::lint::{Levels, Lint};
 use include_skill_format::places::paths::{resolved, without_dots};
 use include_skill_format::places::plugin;
 use include_skill_format::sort;
 use include_skill_format::text::printable;
 
 use crate::Checked;
-use crate::content::is_for_people;
 
 /// How often a run may look into a sibling. That only improves a help line, and would otherwise grow
 /// with the skills times the findings.
@@ -77,19 +76,13 @@ impl Around {
         };
         for mut diagnostic in std::mem::take(&mut report.diagnostics) {
             let is_fault = match parts(&diagnostic).detail.clone() {
-                Detail::Outside(path) => home.leaves(&path, parts_mut(&mut diagnostic)),
+                Detail::Outside(path) => {
+                    home.leaves(&path, parts_mut(&mut diagnostic), &report.levels)
+                }
                 Detail::Unanchored(path) if home.above(&path).is_some() => false,
                 Detail::Lacking(path) | Detail::Unanchored(path) => {
                     self.say_who_has(&home, &path, parts_mut(&mut diagnostic));
                     true
-                }
-                // It is checked after all, by a path of its own.
-                _ if parts(&diagnostic).lint == Lint::NestedSkill => {
-                    let file = resolved(diagnostic.file());
-                    !self
-                        .searched
-                        .iter()
-                        .any(|root| *root == file || Some(&**root) == file.parent())
                 }
                 _ => true,
             };
@@ -146,7 +139,7 @@ impl Home<'_> {
     }
 
     /// Whether a link that leaves the skill by this path is a fault. If so, says what is there.
-    fn leaves(&self, path: &str, found: &mut Parts) -> bool {
+    fn leaves(&self, path: &str, found: &mut Parts, levels: &Levels) -> bool {
         let target = without_dots(&self.folder.join(path));
         if !target.exists() {
             found.message += ", and its target does not exist";
@@ -164,12 +157,9 @@ impl Home<'_> {
             }
             return true;
         }
-        // People read a README where it lies, so its links need not travel.
-        let name = found.file.file_name().unwrap_or_default().to_string_lossy();
-        let reach = self
-            .stays_in
-            .filter(|_| is_for_people(&name))
-            .or(self.whole);
+        // Other files than `SKILL.md` link to the repository for background, and for people to follow.
+        let is_aside = found.lint == Lint::EscapingLink && !levels.is_named(found.lint);
+        let reach = self.stays_in.filter(|_| is_aside).or(self.whole);
         found.message += "; its target exists, but does not travel with the skill";
         !reach.is_some_and(|reach| target.starts_with(reach))
     }

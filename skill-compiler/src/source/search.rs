@@ -10,7 +10,7 @@ use include_skill_format::places::paths::or_here;
 use include_skill_format::sort;
 
 use super::locate::{dangling, exact_path};
-use crate::content::{has_frontmatter, link_target};
+use crate::content::link_target;
 
 pub(crate) const ENTRIES: usize = 200_000;
 
@@ -106,7 +106,7 @@ pub(crate) fn search(root: &Path) -> Option<Found> {
         let is_in_capitals = file
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"SK"));
-        has_frontmatter(&start_of(file)) || (is_among_skills && is_in_capitals && !is_index)
+        has_frontmatter(file) || (is_among_skills && is_in_capitals && !is_index)
     });
     sort::by(&mut misnamed, Ord::cmp);
     Some(Found {
@@ -142,4 +142,11 @@ fn start_of(file: &Path) -> String {
         let _ = file.take(4096).read_to_end(&mut start);
     }
     String::from_utf8_lossy(&start).into_owned()
+}
+
+fn has_frontmatter(file: &Path) -> bool {
+    let start = start_of(file);
+    let fields = start.trim_start_matches('\u{feff}').strip_prefix("---");
+    let fields = fields.and_then(|rest| rest.split("\n---").next());
+    fields.is_some_and(|fields| fields.contains("\nname:") && fields.contains("\ndescription:"))
 }

@@ -29,6 +29,11 @@ impl Levels {
         }
     }
 
+    /// Whether an option has this lint's own name. Some then report what they are less sure of, too.
+    pub fn is_named(&self, lint: Lint) -> bool {
+        last(&self.lints, lint).is_some()
+    }
+
     /// Sets one lint.
     pub fn set_lint(&mut self, lint: Lint, level: Option<Level>) {
         self.lints.push((lint, level));

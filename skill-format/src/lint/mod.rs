@@ -395,8 +395,8 @@ lints! {
         "Revoke it, and have the skill read it from an environment variable."
 
         HomePath "home_path"
-        "The instructions, a command or a script rely on a path into one person's home folder. \
-         Comments, examples, data, and names that stand for anyone are passed over."
+        "A script or a command relies on a path into one person's home folder. Other such paths in \
+         Markdown are mostly examples, and count only where an option names this lint."
         "Name the skill's own files from its folder, and others from `~`."
     }
     Unused "unused" ALLOW {
@@ -439,12 +439,7 @@ lints! {
          `SKILL.md`. It is passed over, here and by every agent."
         "Rename the file to `SKILL.md`."
     }
-    Unchecked "unchecked" WARN {
-        NestedSkill "nested_skill"
-        "A skill holds the `SKILL.md` of another, and does not name it. A search stops at the outer \
-         one, so the inner is not checked as a skill. Templates and fixtures are passed over."
-        "Move it beside the outer skill, or leave it out with `exclude`."
-
+    Baseline "baseline" WARN {
         StaleBaseline "stale_baseline"
         "An entry of the baseline matches no finding, and would hide the fault if it came back. \
          `strict` does not raise this lint."
