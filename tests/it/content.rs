@@ -138,10 +138,7 @@ fn a_home_folder_counts_only_where_the_skill_relies_on_it() {
     }
     assert_references(&[
         ("```sh\nsh /Users/pat/boil.sh\n```", &["home_path:2"]),
-        (
-            "Open /Users/pat/.claude/skills/tea/menu.txt.",
-            &["home_path:1"],
-        ),
+        ("Open /Users/pat/notes.md.", &[]),
     ]);
 }
 

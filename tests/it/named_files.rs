@@ -205,6 +205,10 @@ fn a_siblings_file_is_not_missing_where_the_text_names_the_sibling() {
         [""; 0]
     );
     assert_eq!(
+        faults(&with_water("See `references/hard.md` from water.")),
+        [""; 0]
+    );
+    assert_eq!(
         faults(&with_water("See `references/hard.md`.")),
         ["missing_file:5"]
     );

@@ -76,6 +76,17 @@ fn a_projects_own_skill_and_any_reference_may_link_into_the_repository() {
 }
 
 #[test]
+fn a_skill_about_another_may_name_its_files() {
+    let upkeep = skill("tea-upkeep", "See `references/times.md`.");
+    let project = Project::new()
+        .file(".claude/skills/tea-upkeep/SKILL.md", &upkeep)
+        .file("skills/tea/SKILL.md", &skill("tea", "Boil."));
+    assert_eq!(found(&project, ".").len(), 1);
+    let project = project.file("skills/tea/references/times.md", "");
+    assert_eq!(found(&project, "."), [""; 0]);
+}
+
+#[test]
 fn a_nested_skill_is_not_passed_over_in_silence() {
     let project = Project::new()
         .file("tea/SKILL.md", &skill("tea", "Read `black/SKILL.md`."))

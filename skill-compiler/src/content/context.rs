@@ -159,6 +159,16 @@ impl<'a> Context<'a> {
         words.filter(|word| word.len() > 2)
     }
 
+    /// The word after it in "from water" and the like, which could be a skill's name.
+    pub(super) fn origin(&self) -> Option<&'a str> {
+        let words = self
+            .after
+            .split(|mark: char| !mark.is_alphanumeric() && mark != '-');
+        let mut words = words.filter(|word| !word.is_empty() && *word != "the");
+        words.next().filter(|word| is_among(word, "from in of"))?;
+        words.next()
+    }
+
     /// Whether it is the value of a flag in a command, which is mostly made up.
     pub(super) fn is_sample_input(&self) -> bool {
         let flag = self.before.split_whitespace().next_back();

@@ -370,10 +370,14 @@ impl<'a> Page<'a> {
                 .map(|other| other.span.start)
                 .collect()
         });
-        // The list or table must name a file that is there, so no blank line lies between the two.
+        // The list or table must have an entry that is there, so no blank line lies between the two.
         let at = mention.span.start;
         let next = neighbours.partition_point(|other| *other < at);
         let is_in_same_list = |other: &usize| {
+            let before = self.document.text[..*other].trim_end_matches(['`', '*', ' ']);
+            if !before.ends_with(['-', '|', '\n']) {
+                return false;
+            }
             let between = &self.document.text[at.min(*other)..at.max(*other)];
             between.len() < NEARBY && !between.contains("\n\n") && !between.contains("\n\r\n")
         };
@@ -476,6 +480,7 @@ impl<'a> Page<'a> {
         let names = context
             .names()
             .take(16)
+            .chain(context.origin())
             .chain(led_to.iter().take(4).map(String::as_str));
         let mut names = names.filter(|name| *name != skill.name);
         names.any(|name| skill.has_outside(format!("../{name}/{path}")))

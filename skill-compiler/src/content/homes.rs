@@ -28,7 +28,7 @@ const EXAMPLE_NAMES: &str = "alex alice bob jane joe john";
 const STORES: &str = "anaconda data desktop documents downloads miniconda models pictures projects \
     share tmp work";
 
-/// Unless the lint `is_named`, Markdown counts only where it runs the path or means the skill by it.
+/// Unless the lint `is_named`, Markdown counts only where it runs the path.
 pub(super) fn check(
     document: &Document<'_>,
     skill: &str,
@@ -102,7 +102,7 @@ fn is_relied_on(
         let is_script = extension(document.path).is_some_and(|kind| is_among(kind, SCRIPTS));
         return is_own || is_script || document.text.starts_with("#!");
     }
-    is_own || context.is_interpreted() || (is_named && context.setting != Setting::Listing)
+    context.is_interpreted() || (is_named && (is_own || context.setting != Setting::Listing))
 }
 
 /// Where the path starts, and whose it is, if `folder` at `at` is the one that holds all homes.

@@ -15,12 +15,12 @@ use include_skill_format::text::printable;
 
 use crate::Checked;
 
-/// How often a run may look into a sibling. That only improves a help line, and would otherwise grow
-/// with the skills times the findings.
+/// How often a run may look into other skills for a file, which would otherwise grow with the skills
+/// times the findings.
 const LOOKS: usize = 20_000;
 
 pub(super) struct Around {
-    /// The real paths that were searched.
+    /// The real paths that were searched, sorted.
     searched: Vec<PathBuf>,
     is_in_place: bool,
     looks: usize,
@@ -42,20 +42,53 @@ struct Home<'a> {
 
 impl Around {
     pub(super) fn new(searched: &[&Path], is_in_place: bool) -> Self {
+        let mut searched: Vec<PathBuf> = searched.iter().map(|path| resolved(path)).collect();
+        sort::by(&mut searched, Ord::cmp);
         Self {
-            searched: searched.iter().map(|path| resolved(path)).collect(),
+            searched,
             is_in_place,
             looks: LOOKS,
             listed: Default::default(),
         }
     }
 
-    pub(super) fn review(&mut self, report: &mut Checked) {
+    pub(super) fn review(&mut self, reports: &mut [Checked]) {
+        for index in 0..reports.len() {
+            let mut diagnostics = std::mem::take(&mut reports[index].diagnostics);
+            diagnostics.retain(|found| match &parts(found).detail {
+                Detail::Unanchored(path) => !self.is_its_subjects(path, &reports[index], reports),
+                _ => true,
+            });
+            reports[index].diagnostics = diagnostics;
+            self.review_one(&mut reports[index]);
+        }
+    }
+
+    /// Whether a skill that is kept elsewhere has the file, and is one that this skill is about: it
+    /// extends that one's name, as `tea-upkeep` does `tea`.
+    fn is_its_subjects(&mut self, path: &str, own: &Checked, all: &[Checked]) -> bool {
+        let Some((name, looks)) = own.name().zip(self.looks.checked_sub(all.len() / 64)) else {
+            return false;
+        };
+        self.looks = looks;
+        all.iter().any(|other| {
+            let rest = other.name().and_then(|other| name.strip_prefix(other));
+            rest.is_some_and(|rest| rest.starts_with('-'))
+                && other.folder().parent() != own.folder().parent()
+                && other.holds(path)
+        })
+    }
+
+    fn review_one(&mut self, report: &mut Checked) {
         if report.diagnostics.is_empty() && !self.is_in_place {
             return;
         }
         let folder = resolved(report.folder());
-        let is_searched = |up: &&Path| self.searched.iter().any(|root| root == up);
+        let is_searched = |up: &&Path| {
+            self.searched
+                .binary_search_by(|root| (**root).cmp(up))
+                .is_ok()
+        };
         let root = folder.ancestors().filter(is_searched).last();
         let stays_in = root.filter(|_| self.is_in_place);
         let is_checked = |whole: &&Path| stays_in.is_some_and(|root| whole.starts_with(root));
@@ -167,10 +200,8 @@ impl Home<'_> {
 
 /// The project whose own skill this is, as in `PROJECT/.claude/skills/NAME`.
 fn project_of(folder: &Path) -> Option<&Path> {
-    let agent = folder
-        .parent()
-        .filter(|up| up.ends_with("skills"))?
-        .parent()?;
+    let mut above = folder.ancestors().skip(1).take(3);
+    let agent = above.find(|up| up.ends_with("skills"))?.parent()?;
     let is_hidden = agent.file_name()?.as_encoded_bytes().starts_with(b".");
     agent.parent().filter(|_| is_hidden)
 }

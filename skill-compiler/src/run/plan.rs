@@ -210,10 +210,7 @@ impl<'a> Run<'a> {
             reports[stray.report].add(stray.lint, &stray.file, &stray.message, stray.help);
         }
         sets::link_siblings(&mut reports, true);
-        let mut around = Around::new(paths, self.request.is_in_place);
-        for report in &mut reports {
-            around.review(report);
-        }
+        Around::new(paths, self.request.is_in_place).review(&mut reports);
         sets::unused_globs(&mut reports, &self.request.options.filter);
         for glob in &self.request.skip {
             if !self.skipped.contains(&glob.text) {
