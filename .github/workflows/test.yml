@@ -21,8 +21,10 @@ jobs:
           git config --global core.symlinks true
           git config --global core.autocrlf false
       - uses: actions/checkout@v4
-      - name: Allow the user namespaces that the sandbox needs
+      - name: Allow the user namespaces that the sandbox needs, so that no test has a reason to skip
         if: runner.os == 'Linux'
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          echo INCLUDE_SKILL_NO_SKIPS=1 >>"$GITHUB_ENV"
       - run: rustup toolchain install 1.95.0 --profile minimal
       - run: cargo +1.95.0 test --workspace --locked --no-fail-fast
