@@ -84,19 +84,23 @@ fn fence<'a>(page: &'a str, label: &str) -> &'a str {
 }
 
 /// The error once `tally count --distinct` has been renamed, as a page shows it.
-fn drift(verifier: include_skill::verify::Verifier) -> String {
+fn drift(skills: &std::path::Path) -> String {
     use clap::{Command, arg};
     let count = Command::new("count").args([arg!(<text>), arg!(--"distinct-only")]);
     let program = Command::new("tally").subcommand(count);
-    let error = verifier.command(program).check().unwrap_err();
+    let verifier = include_skill::verify::Verifier::load(skills).unwrap();
+    let error = verifier.command(program).check().unwrap_err().to_string();
+    let error = error.replace(skills.to_str().unwrap(), "skills").replace('\\', "/");
     format!("```text\n{error}\n```")
 }
 
 #[test]
 fn the_readme_shows_the_real_error_of_a_renamed_flag() {
     let readme = std::fs::read_to_string("README.md").unwrap();
-    let skill = include_skill::Skill::from_files([("SKILL.md", fence(&readme, "markdown"))]);
-    let error = drift(include_skill::verify::Verifier::new(skill.unwrap()));
+    let root = tempfile::tempdir().unwrap();
+    std::fs::create_dir(root.path().join("tally")).unwrap();
+    std::fs::write(root.path().join("tally/SKILL.md"), fence(&readme, "markdown")).unwrap();
+    let error = drift(root.path());
     assert!(readme.contains(&error), "{error}");
 }
 
@@ -120,9 +124,6 @@ fn the_tutorial_shows_real_errors_and_ends_with_a_clean_skill() {
     write("evals/evals.json", fence(&page, "json"));
     let report = include_skill::Loader::new().check(&folder);
     assert!(report.diagnostics().is_empty(), "{report:?}");
-    let error = drift(include_skill::verify::Verifier::load(root.path()).unwrap());
-    let error = error
-        .replace(root.path().to_str().unwrap(), "skills")
-        .replace('\\', "/");
+    let error = drift(root.path());
     assert!(page.contains(&error), "{error}");
 }

@@ -50,7 +50,7 @@ fn anchors(page: &Path) -> Vec<String> {
 
 #[test]
 fn every_link_and_anchor_leads_somewhere() {
-    for page in pages("docs").into_iter().chain(["README.md".into()]) {
+    for page in pages("docs").into_iter().chain(["README.md", "examples/README.md"].map(Into::into)) {
         for (_, _, target) in links(&page) {
             let (file, anchor) = target.split_once('#').unwrap_or((&target, ""));
             let file = match file {
@@ -74,7 +74,7 @@ fn every_page_is_in_the_readme_and_each_for_users_is_in_one_crate() {
     for page in pages("docs") {
         let name = page.file_stem().unwrap().to_str().unwrap();
         let file = format!("docs/{name}.md");
-        assert!(readme.contains(&format!("({file}) |")), "{file}");
+        assert!(readme.contains(&format!("({file})")), "{file}");
         let modules = guides.matches(&file).count();
         let is_for_users = !["architecture", "performance"].contains(&name);
         assert_eq!(modules, usize::from(is_for_users), "{file}");
