@@ -36,6 +36,7 @@ pub struct Use {
     pub(super) arguments: Vec<Word>,
     words: Vec<String>,
     /// The command that it is piped into.
+    #[cfg(feature = "schemars")]
     pub(super) reader: Option<Vec<Word>>,
     /// More arguments are added when it runs.
     pub(super) is_open: bool,
@@ -168,6 +169,7 @@ impl Use {
                 .filter(|it| !it.span.is_empty())
                 .map(word)
                 .collect(),
+            #[cfg(feature = "schemars")]
             reader: reader.cloned(),
             is_open: call.is_open,
             meaning,

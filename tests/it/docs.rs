@@ -90,7 +90,9 @@ fn drift(skills: &std::path::Path) -> String {
     let program = Command::new("tally").subcommand(count);
     let verifier = include_skill::verify::Verifier::load(skills).unwrap();
     let error = verifier.command(program).check().unwrap_err().to_string();
-    let error = error.replace(skills.to_str().unwrap(), "skills").replace('\\', "/");
+    let error = error
+        .replace(skills.to_str().unwrap(), "skills")
+        .replace('\\', "/");
     format!("```text\n{error}\n```")
 }
 
@@ -99,7 +101,11 @@ fn the_readme_shows_the_real_error_of_a_renamed_flag() {
     let readme = std::fs::read_to_string("README.md").unwrap();
     let root = tempfile::tempdir().unwrap();
     std::fs::create_dir(root.path().join("tally")).unwrap();
-    std::fs::write(root.path().join("tally/SKILL.md"), fence(&readme, "markdown")).unwrap();
+    std::fs::write(
+        root.path().join("tally/SKILL.md"),
+        fence(&readme, "markdown"),
+    )
+    .unwrap();
     let error = drift(root.path());
     assert!(readme.contains(&error), "{error}");
 }

@@ -50,7 +50,10 @@ fn anchors(page: &Path) -> Vec<String> {
 
 #[test]
 fn every_link_and_anchor_leads_somewhere() {
-    for page in pages("docs").into_iter().chain(["README.md", "examples/README.md"].map(Into::into)) {
+    for page in pages("docs")
+        .into_iter()
+        .chain(["README.md", "examples/README.md"].map(Into::into))
+    {
         for (_, _, target) in links(&page) {
             let (file, anchor) = target.split_once('#').unwrap_or((&target, ""));
             let file = match file {

@@ -50,7 +50,7 @@ struct Fields<'a> {
 impl Fields<'_> {
     fn rule(&mut self, entry: &str, stance: Stance) {
         let rule = Rule::parse(entry)
-            .filter(|rule| matching::names(&rule, "Bash") || matching::names(&rule, "PowerShell"));
+            .filter(|rule| matching::names(rule, "Bash") || matching::names(rule, "PowerShell"));
         if let Some(command) = rule.and_then(|rule| rule.specifier) {
             self.add(
                 command.trim_end_matches(":*").to_owned(),

@@ -162,11 +162,11 @@ fn parse_all(files: &[Arc<File>], program: &Program, parser: &Parser) -> Verdict
             Kind::Span => found.stance() == Stance::Run,
             kind => kind != Kind::Rule,
         };
+        let is_listed_flag =
+            starts_with_flag(found) && found.words().len() <= 2 && lists.contains(&block(found));
         is_shown_whole
             && !found.is_open
-            && !(starts_with_flag(found)
-                && found.words().len() <= 2
-                && lists.contains(&block(found)))
+            && !is_listed_flag
             && !found.arguments.is_empty()
             && is_literal(&found.arguments, found.snippet())
     };

@@ -117,12 +117,12 @@ impl<'f, 'a> Walk<'f, 'a> {
                 });
                 self.each(inner, input);
             }
+            // A test of the type or of the keys makes the branches safe for other shapes.
+            Term::IfThenElse(..)
+                if self.filter.contains("type") || self.filter.contains("has(") => {}
             Term::IfThenElse(branches, otherwise) => {
-                // A test of the type or of the keys makes the branches safe for other shapes.
-                if !self.filter.contains("type") && !self.filter.contains("has(") {
-                    let terms = branches.iter().flat_map(|(test, then)| [test, then]);
-                    self.each(terms.chain(otherwise.as_deref()), input);
-                }
+                let terms = branches.iter().flat_map(|(test, then)| [test, then]);
+                self.each(terms.chain(otherwise.as_deref()), input);
             }
             _ => {}
         }
