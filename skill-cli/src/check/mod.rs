@@ -146,7 +146,7 @@ pub(crate) fn run(mut args: Args) -> Outcome {
 }
 
 fn check(loader: &Loader, args: &Args) -> anyhow::Result<Vec<Report>> {
-    let mut sets = inner::check_paths(&loader, &args.paths);
+    let mut sets = inner::check_paths(loader, &args.paths);
     sets.iter_mut().flatten().for_each(recordings::check);
     if args.package {
         let mut publishing = Publishing::new(args.manifest_path.clone());

@@ -12,6 +12,7 @@ mod links;
 pub(crate) mod mentions;
 mod named;
 mod others;
+mod page;
 mod spellings;
 mod unnamed;
 

@@ -11,8 +11,9 @@ use include_skill_format::places::paths::normalise;
 use super::Subject;
 use super::context::{Context, Setting};
 use super::documents::Document;
-use super::evidence::{Evidence, Page, is_bare, is_document_or_script};
+use super::evidence::Evidence;
 use super::mentions::{Mention, Start};
+use super::page::{Page, is_bare, is_document_or_script};
 use super::spellings::Spellings;
 
 /// How many folders down a path may start.

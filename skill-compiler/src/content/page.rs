@@ -1,0 +1,351 @@
+//! Whether a path that leads nowhere was a file of the skill.
+//!
+//! Authors also name examples, output, and the files of the user's project. So a path counts only on
+//! evidence: its folder is there, a file that nothing names is a slip away, or the words around it
+//! send the reader to it. `docs/checking.md` says how often this is right.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use include_skill_format::check::{self, LeftOut, extension};
+
+use super::context::{Context, Setting, is_among};
+use super::documents::{Document, is_markdown};
+use super::evidence::{Evidence, PROJECT_FOLDERS, split, top};
+use super::mentions::{Mention, Start};
+use super::others;
+
+/// Folders that skills often have, and projects seldom.
+const SKILL_FOLDERS: &str = "references reference resources templates workflows rules examples";
+const PROJECT_FILES: &str = "README readme SKILL skill CLAUDE AGENTS GEMINI CONTRIBUTING CHANGELOG LICENSE \
+    SECURITY TODO MEMORY copilot-instructions";
+/// What a skill writes into its own folder as it runs.
+const STATE: &str = "out output outputs log logs tmp temp cache state data results local env venv \
+    config settings queue history jsonl db";
+/// Words that stand for a name.
+const STAND_INS: &str = "foo bar baz x xx xxx yyy your my name filename yyyy";
+/// How far apart, in bytes, two entries of one list may be.
+const NEARBY: usize = 600;
+
+/// What is known of one Markdown file.
+pub(super) struct Page<'a> {
+    evidence: &'a Evidence<'a>,
+    document: &'a Document<'a>,
+    /// The paths that it says to write.
+    made: OnceCell<BTreeSet<String>>,
+    /// Where it names, by a bare name, a Markdown file that is there.
+    neighbours: OnceCell<Vec<usize>>,
+    /// The folders of the skill in which it names a file that is there.
+    own_folders: OnceCell<BTreeSet<String>>,
+    /// The folders beside the skill that it names.
+    siblings: OnceCell<BTreeSet<String>>,
+}
+
+fn stem(path: &str) -> &str {
+    split(path).1.split('.').next().unwrap_or(path)
+}
+
+pub(super) fn is_document_or_script(path: &str) -> bool {
+    matches!(
+        extension(path),
+        Some("md" | "py" | "sh" | "js" | "mjs" | "ts" | "ps1" | "rb")
+    )
+}
+
+/// Whether a folder's name is a placeholder, as in `SCRIPTS/boil.py`.
+fn is_variable(folder: &str) -> bool {
+    is_among(folder, "SCRIPTS REFERENCES ASSETS TEMPLATES")
+}
+
+fn is_stand_in(path: &str) -> bool {
+    let stem = stem(path);
+    let is_numbered = stem
+        .strip_suffix('N')
+        .is_some_and(|rest| rest.ends_with(char::is_lowercase));
+    let mut words = stem.split(['-', '_']);
+    is_numbered
+        || matches!(stem, "SCRIPT" | "FILE" | "TOPIC")
+        || stem.contains("NN")
+        || words.any(|word| is_among(&word.to_lowercase(), STAND_INS))
+}
+
+impl<'a> Page<'a> {
+    pub(super) fn new(evidence: &'a Evidence<'a>, document: &'a Document<'a>) -> Self {
+        Self {
+            evidence,
+            document,
+            made: OnceCell::new(),
+            neighbours: OnceCell::new(),
+            own_folders: OnceCell::new(),
+            siblings: OnceCell::new(),
+        }
+    }
+
+    /// The reading of a mention that is a missing file of the skill, if any is. None of them exists.
+    pub(super) fn missing<'p>(&self, mention: &Mention, readings: &'p [String]) -> Option<&'p str> {
+        let files = self.evidence.skill.inventory;
+        let has_folder = |path: &&String| path.contains('/') && files.has_folder(split(path).0);
+        let is_miscased = |path: &&String| files.in_other_case(path).is_some();
+        let is_file = match extension(&mention.path) {
+            Some(kind) => kind.starts_with(char::is_lowercase) || kind == "MD",
+            None => mention.path.starts_with("scripts/") && !mention.path.ends_with('/'),
+        };
+        if !is_file || (is_bare(mention) && !is_document_or_script(&mention.path)) {
+            return None;
+        }
+        let path = readings
+            .iter()
+            .find(is_miscased)
+            .or(readings.iter().find(has_folder));
+        let path = path.or(readings.first())?;
+        (self.is_plausible(mention, path) && self.is_meant(mention, path)).then_some(path)
+    }
+
+    /// The tests that need no look at the text, which is slow.
+    fn is_plausible(&self, mention: &Mention, path: &str) -> bool {
+        let (evidence, written) = (self.evidence, mention.path.as_str());
+        let files = evidence.skill.inventory;
+        if written.ends_with("SKILL.md")
+            || (mention.start != Start::Skill && evidence.has_ending(written))
+            || files
+                .why_left_out(path)
+                .is_some_and(|why| why != LeftOut::Excluded)
+        {
+            return false;
+        }
+        if is_bare(mention) {
+            let may_be_cited = is_markdown(path) && self.is_documentation();
+            return !is_among(stem(path), PROJECT_FILES)
+                && (may_be_cited
+                    || files.in_other_case(path).is_some()
+                    || evidence.has_renamed(written));
+        }
+        mention.start == Start::Skill
+            || files.has_folder(top(path))
+            || files.why_left_out(path).is_some()
+            || check::is_in_skill_folder(path)
+            || is_among(top(path), SKILL_FOLDERS)
+            || files.in_other_case(path).is_some()
+    }
+
+    fn is_meant(&self, mention: &Mention, path: &str) -> bool {
+        let (evidence, context) = (self.evidence, Context::new(self.document, mention));
+        let files = evidence.skill.inventory;
+        // A comment in a block of code is read by the model, and may still send it somewhere.
+        let is_aside = context.is_comment && (context.is_prose() || !context.is_read());
+        if context.is_in_link()
+            || is_aside
+            || (context.is_sketched() && (!self.document.is_manifest() || is_bare(mention)))
+            || is_variable(top(&mention.path))
+        {
+            return false;
+        }
+        if files.why_left_out(path).is_some() || files.in_other_case(path).is_some() {
+            return !context.is_made() && context.setting != Setting::Listing;
+        }
+        // What lies in one of the format's folders is seldom output.
+        let is_at_home = check::is_in_skill_folder(path) && files.has_folder(top(path));
+        let is_pointed_to =
+            self.document.is_manifest() && (context.is_run() || context.points_to_it());
+        if is_stand_in(path)
+            || context.disowns()
+            || (check::is_in_skill_folder(path) && context.is_announced())
+            || (context.is_sample_input() && !is_document_or_script(path))
+            || (evidence.teaches_skills() && !is_pointed_to)
+            || (!is_at_home && self.says_to_write(&mention.path))
+            || self.is_a_siblings(path, &context)
+        {
+            return false;
+        }
+        if extension(path).is_none() {
+            return is_at_home
+                && is_pointed_to
+                && context.is_run()
+                && context.setting != Setting::Prose;
+        }
+        let is_own = match mention.start {
+            Start::Skill => is_shipped(path, &context),
+            _ if is_bare(mention) => self.is_cited(mention, &context),
+            _ if evidence.has_place_for(path, mention) => self.fits_its_folder(mention, &context),
+            _ => self.document.is_manifest() && self.went_with_its_folder(path, &context),
+        };
+        (is_own
+            && !others::explain(
+                evidence.skill,
+                evidence.documents,
+                self.document,
+                mention,
+                path,
+            ))
+            || (context.setting != Setting::Listing && evidence.has_renamed(&mention.path))
+    }
+
+    /// Whether it is `SKILL.md`, or lies right in `references/`.
+    fn is_documentation(&self) -> bool {
+        self.document.is_manifest() || self.document.folder() == "references/"
+    }
+
+    /// For a bare name.
+    fn is_cited(&self, mention: &Mention, context: &Context<'_>) -> bool {
+        let neighbours = self.neighbours.get_or_init(|| {
+            let files = self.evidence.skill.inventory;
+            let is_there = |other: &&Mention| {
+                is_bare(other)
+                    && is_markdown(&other.path)
+                    && !is_among(stem(&other.path), PROJECT_FILES)
+                    && !files.lacks(&other.path)
+            };
+            self.mentions()
+                .iter()
+                .filter(is_there)
+                .map(|other| other.span.start)
+                .collect()
+        });
+        // The list or table must have an entry that is there, so no blank line lies between the two.
+        let at = mention.span.start;
+        let next = neighbours.partition_point(|other| *other < at);
+        let is_in_same_list = |other: &usize| {
+            let before = self.document.text[..*other].trim_end_matches(['`', '*', ' ']);
+            if !before.ends_with(['-', '|', '\n']) {
+                return false;
+            }
+            let between = &self.document.text[at.min(*other)..at.max(*other)];
+            between.len() < NEARBY && !between.contains("\n\n") && !between.contains("\n\r\n")
+        };
+        let nearest = &neighbours[next.saturating_sub(1)..neighbours.len().min(next + 1)];
+        let is_listed = context.is_entry() && nearest.iter().any(is_in_same_list);
+        let is_read = context.is_read() && !neighbours.is_empty();
+        let is_cited = match self.document.is_manifest() {
+            true => context.is_cited() || is_listed || is_read,
+            // Where a skill writes Markdown, a bare name is likely to be what it wrote.
+            false => context.is_cited() && !self.evidence.has_artifacts(),
+        };
+        is_markdown(&mention.path) && context.is_prose() && is_cited && !context.is_only_spoken_of()
+    }
+
+    fn fits_its_folder(&self, mention: &Mention, context: &Context<'_>) -> bool {
+        match top(&mention.path) {
+            top if is_among(top, PROJECT_FOLDERS) => {
+                let is_own = top == "data"
+                    || self.names_own_files_in(top)
+                    || self.evidence.skill.inventory.lacks(top);
+                (is_own
+                    && self.document.is_manifest()
+                    && !context.is_listing()
+                    && !self.evidence.goes_elsewhere())
+                    || (context.points_to_it() && (is_markdown(&mention.path) || context.is_read()))
+            }
+            "scripts" if self.is_in_other_repository(mention, context) => false,
+            // A script that is only spoken of, among many of the project's files, is one of those.
+            "scripts"
+                if context.is_prose()
+                    && !context.is_run()
+                    && !context.points_to_it()
+                    && self.evidence.names_a_project() =>
+            {
+                false
+            }
+            "scripts" if !self.document.is_manifest() => {
+                let is_told = context.is_prose() && (context.is_run() || context.is_read());
+                (is_told
+                    || (context.is_run()
+                        && (self.names_own_files_in("scripts") || self.document.code().len() == 1)))
+                    && !self.evidence.goes_elsewhere()
+            }
+            _ if check::is_in_skill_folder(&mention.path) => !context.is_listing(),
+            _ if context.setting == Setting::Plain => {
+                context.is_entry() || context.is_read() || !is_markdown(&mention.path)
+            }
+            _ => !context.is_listing(),
+        }
+    }
+
+    /// Whether it is in a block that clones a repository, or in a command that installs this skill.
+    fn is_in_other_repository(&self, mention: &Mention, context: &Context<'_>) -> bool {
+        let start = self
+            .document
+            .code_at(mention.span.start)
+            .map_or(mention.span.start, |code| code.range.start);
+        let above = &self.document.text.as_bytes()[start..mention.span.start.min(start + NEARBY)];
+        String::from_utf8_lossy(above).contains("git clone")
+            || context.takes_argument(self.evidence.skill.name)
+    }
+
+    fn names_own_files_in(&self, folder: &str) -> bool {
+        let folders = self.own_folders.get_or_init(|| {
+            let files = self.evidence.skill.inventory;
+            let paths = self.mentions().iter().map(|other| other.path.as_str());
+            let own = paths.filter(|path| extension(path).is_some() && !files.lacks(path));
+            own.map(|path| top(path).to_owned()).collect()
+        });
+        folders.contains(folder)
+    }
+
+    fn went_with_its_folder(&self, path: &str, context: &Context<'_>) -> bool {
+        match top(path) {
+            "references" => context.is_prose() || (!context.is_listing() && is_markdown(path)),
+            // A project sorts its many scripts into folders, and a skill seldom does.
+            "scripts" => {
+                split(path).0 == "scripts"
+                    && !context.is_listing()
+                    && !self.evidence.goes_elsewhere()
+            }
+            "assets" => {
+                context.points_to_it() || (context.is_prose() && !self.evidence.goes_elsewhere())
+            }
+            top => is_among(top, SKILL_FOLDERS) && is_markdown(path) && context.points_to_it(),
+        }
+    }
+
+    /// Whether the text names a skill beside this one that has the file.
+    fn is_a_siblings(&self, path: &str, context: &Context<'_>) -> bool {
+        let skill = self.evidence.skill;
+        let led_to = self.siblings.get_or_init(|| {
+            let paths = self
+                .mentions()
+                .iter()
+                .filter_map(|other| other.path.strip_prefix("../"));
+            let folders = paths.filter(|path| path.ends_with('/'));
+            folders.map(|path| top(path).to_owned()).collect()
+        });
+        let names = context
+            .names()
+            .take(16)
+            .chain(context.origin())
+            .chain(led_to.iter().take(4).map(String::as_str));
+        let mut names = names.filter(|name| *name != skill.name);
+        names.any(|name| skill.has_outside(format!("../{name}/{path}")))
+    }
+
+    fn says_to_write(&self, written: &str) -> bool {
+        let made = self.made.get_or_init(|| {
+            let is_made = |mention: &&Mention| {
+                (is_document_or_script(&mention.path) || mention.start == Start::Skill)
+                    && self.evidence.skill.inventory.lacks(&mention.path)
+                    && Context::new(self.document, mention).is_made()
+            };
+            let made = self.mentions().iter().filter(is_made);
+            made.map(|mention| mention.path.clone()).collect()
+        });
+        made.contains(written)
+    }
+
+    fn mentions(&self) -> &[Mention] {
+        self.document.mentions(self.evidence.skill.name)
+    }
+}
+
+pub(super) fn is_bare(mention: &Mention) -> bool {
+    mention.start != Start::Skill && !mention.path.contains('/')
+}
+
+/// For a path after a name for the skill's folder, where skills also keep their logs and state.
+fn is_shipped(path: &str, context: &Context<'_>) -> bool {
+    let is_state = || {
+        path.split(['/', '.', '-', '_'])
+            .any(|word| is_among(word, STATE))
+    };
+    is_document_or_script(path)
+        || check::is_in_skill_folder(path)
+        || (context.is_prose() && (context.is_read() || !is_state()))
+}
