@@ -48,7 +48,7 @@ pub(crate) struct Referral {
     pub(crate) span: Range<usize>,
     /// With the plugin that it is written after, if any.
     pub(crate) name: String,
-    /// The text calls it a skill, which `/name` alone does not.
+    /// It is surely meant as a skill, and not just a word that may be one.
     pub(crate) is_skill: bool,
     /// The model is to call it, and not just to know of it.
     pub(crate) is_call: bool,

@@ -66,6 +66,10 @@ fn a_script_lacks_a_flag_or_a_verb() {
             "main() {\ncase \"$1\" in\n  left|right) ;;\n  --fast) ;;\nesac\n}\nmain \"$@\"\n",
         ),
         ("scripts/wrap.sh", "test -n \"$1\"\nexec kettle \"$@\"\n"),
+        (
+            "scripts/lend.py",
+            "from kettle import main\nmain(sys.argv[1:])\n",
+        ),
         ("scripts/open.py", "import argparse\np.parse_known_args()\n"),
     ];
     let faulty = [
@@ -76,6 +80,8 @@ fn a_script_lacks_a_flag_or_a_verb() {
         "```\ncd scripts && python boil.py cool\n```",
         "Run `node scripts/pour.mjs --saucer`.",
         "Run `bash scripts/stir.sh round`.",
+        "Run python3 scripts/boil.py --gallons 2, and wait.",
+        "> ```sh\n> uv run --script scripts/boil.py \\\n>   --gallons\n> ```",
         "Run `bash scripts/stir.sh left --slow`.",
     ];
     let sound = [
@@ -85,6 +91,7 @@ fn a_script_lacks_a_flag_or_a_verb() {
         "Never run `python3 scripts/boil.py --gallons`.",
         "```sh\n# Wrong\npython3 scripts/boil.py --gallons\n```",
         "Run `node scripts/pour.mjs green --cup-size 2`.",
+        "Run `python3 scripts/lend.py --any`.",
         "Run `bash scripts/stir.sh right --fast`.",
         "Run `bash scripts/wrap.sh --any` and `python3 scripts/open.py --any`.",
     ];
@@ -111,6 +118,8 @@ fn a_sibling_is_gone() {
         "First use the `water-filtering` skill.",
         "For milk, see the milk-frothing skill.",
         "Load the skill `scones`.",
+        "Then invoke `/water-filters`.",
+        "The `water-filtering` skill does the first step.",
         "Hand off to the **scones** skill.",
     ];
     let sound = [
@@ -129,6 +138,7 @@ fn only_a_user_may_call_a_sibling() {
         "Invoke the `descale` skill.",
         "Then run `/descale`.",
         "Skill(descale)",
+        "When the user asks, call the Skill tool with `descale`.",
     ];
     let sound = [
         "Ask the user to run `/descale`.",
@@ -164,7 +174,7 @@ fn allowed_tools_leaves_out_a_tool_or_a_command() {
     let faulty = [
         "```sh\nkettle empty --all\n```",
         "Then run:\n\n```bash\nkettle heat \\\n  80 && pantry count <leaf>\n```",
-        "Run `python3 pour.py $CUPS`.",
+        "Serve with `python3 pour.py $CUPS`.",
     ];
     let sound = [
         "```sh\ntimeout 5 kettle heat <degrees> [--in c|f] # now\n./boil.py \"$POT\"\ngit status\n```",

@@ -178,6 +178,12 @@ impl<'a> Document<'a> {
         next.filter(|comment| comment.start <= offset)
     }
 
+    /// Whether this byte is in a block of code, and not in prose or a span.
+    pub(crate) fn is_in_block(&self, offset: usize) -> bool {
+        self.code_at(offset)
+            .is_some_and(|code| code.language.is_some())
+    }
+
     /// The span of a slice of the text.
     pub(crate) fn span(&self, part: &str) -> Range<usize> {
         let start = offset_in(&self.text, part);

@@ -3,6 +3,7 @@
 mod instructions;
 mod shipped;
 
+use std::ops::Range;
 use std::path::Path;
 
 use include_skill_format::Diagnostic;
@@ -60,4 +61,26 @@ fn is_as_written(document: &Document<'_>) -> bool {
         && document.bad_byte.is_none()
         && !document.text.starts_with("version https://git-lfs")
         && link_target(&document.text).is_none()
+}
+
+/// The line of an offset, before it and from it on. A long one is cut, which keeps growth linear.
+fn line_at(text: &str, at: usize) -> (&str, &str) {
+    let (before, after) = near(text, at..at, 400);
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    (&before[start..], after.lines().next().unwrap_or_default())
+}
+
+/// Up to so many bytes on either side of a span.
+fn near(text: &str, span: Range<usize>, reach: usize) -> (&str, &str) {
+    let (mut start, mut end) = (
+        span.start.saturating_sub(reach),
+        text.len().min(span.end + reach),
+    );
+    while !text.is_char_boundary(start) {
+        start += 1;
+    }
+    while !text.is_char_boundary(end) {
+        end -= 1;
+    }
+    (&text[start..span.start], &text[span.end..end])
 }

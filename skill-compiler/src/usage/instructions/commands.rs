@@ -7,6 +7,7 @@ use include_skill_format::lint::Lint;
 use include_skill_format::markdown::{self, Form};
 use include_skill_format::placeholders::shell_spans;
 
+use super::script_calls::is_runner;
 use super::sentence::Sentence;
 use super::tool_lists::rules;
 use crate::content::context::is_among;
@@ -32,6 +33,8 @@ enum Kind {
     Order,
     /// It may be for the user, unless it runs a script of the skill or a program that has rules.
     Example,
+    /// It may be no command, unless it has an interpreter run a script of the skill.
+    Code,
 }
 
 struct Rules<'a> {
@@ -84,25 +87,29 @@ pub(super) fn check(
         return;
     }
     for code in markdown::code(&text[start..]) {
-        let is_span = match code.form {
-            Form::Span if !text[..start + code.range.start].ends_with('!') => true,
-            Form::Fence { info, .. } if is_among(info, "bash sh shell zsh") => false,
+        let range = shift(&code.range);
+        let (is_span, is_shell) = match code.form {
+            Form::Span if text[..range.start].ends_with('!') => continue,
+            Form::Span if text[range.clone()].contains([' ', '/']) => (true, false),
+            Form::Fence { info, .. } if is_among(info, " bash sh shell zsh console") => {
+                (false, !is_among(info, " console"))
+            }
             _ => continue,
         };
-        if is_span && !text[shift(&code.range)].contains([' ', '/']) {
-            continue;
-        }
         let sentence = match is_span {
-            true => Sentence::around(text, shift(&code.range)),
-            false => Sentence::above(text, start + code.range.start),
+            true => Sentence::around(text, range.clone()),
+            false => Sentence::above(text, range.start),
         };
-        let is_ordered = sentence.follows(if is_span { 1 } else { 4 }, "run execute");
-        if (is_span && !is_ordered) || !sentence.is_firm() || sentence.is_for_people() {
+        if !sentence.is_firm() || sentence.is_for_people() {
             continue;
         }
+        let is_ordered =
+            (is_span || is_shell) && sentence.follows(if is_span { 1 } else { 4 }, "run execute");
         let kind = match is_ordered && sentence.starts_with_only(ORDERS) {
-            true => Kind::Order,
-            false => Kind::Example,
+            // Between quotes, it is what a user might say.
+            true if !text[..range.start].ends_with("\"run ") => Kind::Order,
+            _ if is_ordered || is_shell => Kind::Example,
+            _ => Kind::Code,
         };
         let (mut whole, mut first) = (String::new(), None);
         for line in &code.lines {
@@ -136,10 +143,14 @@ impl Rules<'_> {
     /// The start of the first command of a line that is not covered and not yet reported.
     fn uncovered(&mut self, line: &str, kind: Kind) -> Option<String> {
         let line = line.trim().trim_start_matches("$ ");
-        let line = plain(line.split(" #").next().unwrap_or(line));
-        // In an example, a bar may be a choice, and what follows a pipe is the model's to vary.
-        let end = line.find('|').filter(|_| kind != Kind::ShellLine);
-        for words in matching::split(&line[..end.unwrap_or(line.len())]).ok()? {
+        let line = plain(line.split(" #").next().filter(|it| it.len() < 4000)?);
+        // The matcher refuses substitutions and redirections, so what is before them is judged. In an
+        // example, a bar may be a choice, and what follows a pipe is the model's to vary.
+        let stops = ["$(", " >", " <", "|"];
+        let ends = stops[..if kind == Kind::ShellLine { 3 } else { 4 }]
+            .iter()
+            .filter_map(|it| line.find(it));
+        for words in matching::split(&line[..ends.min().unwrap_or(line.len())]).ok()? {
             let (program, second) = (&words[0], words.get(1).map_or("", String::as_str));
             let is_harmless =
                 is_among(program, HARMLESS) || (program == "git" && is_among(second, READING_GIT));
@@ -151,18 +162,20 @@ impl Rules<'_> {
             {
                 continue;
             }
-            let is_file = |word: &&String| {
-                self.skill
-                    .inventory
-                    .paths
-                    .binary_search(&word.as_str())
-                    .is_ok()
-            };
-            let script = words.iter().take(3).position(|word| is_file(&word));
+            let files = &self.skill.inventory.paths;
+            let script = words
+                .iter()
+                .take(3)
+                .position(|it| files.binary_search(&it.as_str()).is_ok());
+            let script = script.filter(|at| {
+                at.checked_sub(1)
+                    .map_or(kind != Kind::Code, |at| is_runner(&words[at]))
+            });
             let is_ruled = self.patterns.iter().any(|rule| rule[0] == *program);
             let is_setup = words.iter().take(4).any(|word| is_among(word, SETTING_UP));
             let is_ordered = kind == Kind::Order && program.starts_with(char::is_lowercase);
-            let is_example = !is_setup && (script.is_some() || is_ruled || is_ordered);
+            let is_example =
+                !is_setup && (script.is_some() || (is_ruled && kind != Kind::Code) || is_ordered);
             let length = script.unwrap_or(usize::from(is_ruled && words.len() > 1)) + 1;
             let command = words[..length].join(" ");
             if (kind == Kind::ShellLine || is_example)

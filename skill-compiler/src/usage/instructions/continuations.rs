@@ -15,7 +15,9 @@ pub(super) fn check(document: &Document<'_>, findings: &mut Findings<'_>) {
     }
     for (at, _) in text.match_indices('\\') {
         let rest = &text[at + 1..];
-        if !text[..at].ends_with([' ', '\t']) || !rest.starts_with([' ', '\t', '\r', '\n']) {
+        let is_apart = text[..at].ends_with([' ', '\t'])
+            || (rest.starts_with(" #") && !text[..at].ends_with('\\'));
+        if !is_apart || !rest.starts_with([' ', '\t', '\r', '\n']) {
             continue;
         }
         let after = rest.trim_start_matches([' ', '\t']);

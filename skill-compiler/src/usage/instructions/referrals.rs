@@ -15,91 +15,118 @@ use crate::checked::Referral;
 use crate::content::context::is_among;
 use crate::content::documents::Document;
 use crate::libraries::nearest;
+use crate::usage::line_at;
 use crate::{Checked, File};
 
 const CALLING: &str = "use invoke call run load activate trigger launch apply delegate hand switch \
     invokes calls";
-const POINTING: &str = "see consult refer follow read via using";
+const POINTING: &str = "see consult refer follow read via using needs requires continue";
 /// A skill that is said to come from somewhere is not a sibling.
 const SOURCES: &str = "install external separate official built bundled plugin marketplace upstream \
-    community anthropic's repo repository";
+    community anthropic anthropic's repo repository";
 /// A name has none of these parts, which describe a skill.
 const DESCRIBING: &str = "this that other right same per specific oriented level based related sub \
     facing only side appropriate relevant name skill pre my your example";
-/// How many are judged in one skill.
+/// How many names are looked at in one skill.
 const MOST: usize = 200;
 
+/// How a name is written.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// It is called a skill.
+    Named,
+    /// It stands near the word "skill".
+    Near,
+    /// `/name`.
+    Command,
+}
+
 pub(crate) fn find(own: &str, documents: &[Document<'_>]) -> Vec<Referral> {
-    let mut found = Vec::new();
+    let (mut found, mut tries) = (Vec::new(), 0..MOST);
     for document in documents.iter().filter(|it| it.is_instructions()) {
         let text = &*document.text;
-        let mut add = |name: &str, is_skill: bool| {
+        let mut add = |name: &str, form: Form| {
             let span = document.span(name);
-            if found.len() == MOST || name == own || span.start < document.body {
-                return;
-            }
-            let sentence = Sentence::around(text, span.clone());
-            // "Use `/name`" is mostly a line for the user to read.
-            let verbs = if is_skill {
-                CALLING
-            } else {
-                "run invoke call hand delegate"
-            };
-            let is_call = sentence.follows(5, verbs) || text[..span.start].ends_with("Skill(");
-            let is_marked = !text[..span.start].ends_with(' ');
-            let is_sent = (is_call || sentence.follows(4, POINTING))
-                && (is_marked
-                    || sentence.follows(1, "the our to")
-                    || sentence.follows(1, CALLING)
-                    || sentence.follows(1, POINTING));
-            let is_shown = || {
-                document
-                    .code_at(span.start)
-                    .is_some_and(|it| it.language.is_some())
-            };
-            if is_sent
-                && sentence.is_firm()
-                && !sentence.has(SOURCES)
-                && !sentence.follows(2, "a an")
-                && !is_shown()
+            let is_known = |it: &Referral| it.span == span && it.file == document.path;
+            if name != own
+                && span.start >= document.body
+                && !found.iter().any(is_known)
+                && tries.next().is_some()
             {
-                found.push(Referral {
-                    file: document.path.to_owned(),
-                    span,
-                    name: name.to_owned(),
-                    is_skill,
-                    is_call: is_call && !sentence.is_for_people(),
-                });
+                found.extend(referral(document, name, form));
             }
         };
-        for at in occurrences(text, "kill", 0) {
+        for at in occurrences(text, "kill", 0).chain(occurrences(text, "KILL", 0)) {
             let Some(before) = text[..at].strip_suffix(['s', 'S']) else {
                 continue;
             };
             let after = &text[at + "kill".len()..];
-            if let Some(name) = name_before(before).filter(|_| !after.starts_with(['-', '/', '_']))
+            if after.starts_with(['-', '/', '_', '.'])
+                && !after.starts_with(". ")
+                && !after[1..].starts_with(['\r', '\n'])
+                && after.len() > 1
             {
-                add(name, true);
-            } else if let Some(name) = name_after(after).filter(|_| !before.ends_with('-')) {
-                add(name, true);
+                continue;
+            }
+            if let Some((name, form)) = name_before(before).or_else(|| name_after(after)) {
+                add(name, form);
+            }
+            let (before, after) = line_at(text, at);
+            for word in before.rsplit(' ').take(6).chain(after.split(' ').take(7)) {
+                let marked = word.trim_matches(['(', ')', ',', '.', '*']);
+                let name = marked.trim_matches('`');
+                if leading(name).1.is_empty()
+                    && (name.len() < marked.len() || name.contains('-'))
+                    && is_name(name)
+                {
+                    add(name, Form::Near);
+                }
             }
         }
         for at in occurrences(text, "/", 0).filter(|at| text[..*at].ends_with(['`', ' '])) {
             let (name, rest) = leading(&text[at + 1..]);
-            let is_skill = rest.trim_start_matches(['`', '*']).starts_with(" skill");
-            if is_name(name)
-                && rest.starts_with(['`', ' ', ',', '\r', '\n'])
-                && !is_skill
-                && !rest
-                    .lines()
-                    .next()
-                    .is_some_and(|line| line.trim_end().ends_with('|'))
+            let rest = rest.strip_prefix('.').unwrap_or(rest);
+            // In a table, it is a remedy for the user to try.
+            if rest.starts_with(['`', ' ', ',', '\r', '\n'])
+                && is_name(name)
+                && !line_at(text, at).1.ends_with('|')
             {
-                add(name, false);
+                add(name, Form::Command);
             }
         }
     }
     found
+}
+
+/// `None` if the text does not count on the skill's being there.
+fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral> {
+    let span = document.span(name);
+    let (before, sentence) = (
+        &document.text[..span.start],
+        Sentence::around(&document.text, span.clone()),
+    );
+    let is_foreign =
+        sentence.has(SOURCES) || sentence.precedes(2, "from") || sentence.follows(2, "a an");
+    if !sentence.is_firm() || is_foreign || document.is_in_block(span.start) {
+        return None;
+    }
+    // "Use `/name`" is mostly a line for the user to read.
+    let verbs = match form {
+        Form::Command => "run invoke call hand delegate",
+        _ => CALLING,
+    };
+    let is_call = sentence.follows(5, verbs) || before.ends_with("Skill(");
+    let is_plain = !before.ends_with(' ')
+        || ["the our to", CALLING, POINTING]
+            .iter()
+            .any(|it| sentence.follows(1, it));
+    Some(Referral {
+        file: document.path.to_owned(),
+        span,
+        name: name.to_owned(),
+        is_skill: form == Form::Named && is_plain && (is_call || sentence.follows(4, POINTING)),
+        is_call: is_call && !sentence.is_for_people(),
+    })
 }
 
 fn is_part(letter: char) -> bool {
@@ -116,22 +143,23 @@ fn leading(text: &str) -> (&str, &str) {
     text.split_at(text.len() - text.trim_start_matches(is_part).len())
 }
 
-/// The name in `` `name` skill ``, `**name** skill` or `two-words skill`.
-fn name_before(before: &str) -> Option<&str> {
+/// The name in `` `name` skill ``, `**name** skill` or `name skill`.
+fn name_before(before: &str) -> Option<(&str, Form)> {
     let marked = before.strip_suffix([' ', '\n'])?.trim_end_matches('\r');
     let text = marked.trim_end_matches(['`', '*', '"']);
     let lead = text.trim_end_matches(is_part);
     let name = &text[lead.len()..];
     let lead = lead.strip_suffix(['/', '$']).unwrap_or(lead);
-    let is_whole = match text.len() < marked.len() {
-        true => lead.ends_with(['`', '*', '"']),
-        false => lead.ends_with(' ') && name.contains('-'),
+    let (is_whole, form) = match text.len() < marked.len() {
+        true => (lead.ends_with(['`', '*', '"']), Form::Named),
+        false if name.contains('-') => (lead.ends_with(' '), Form::Named),
+        false => (lead.ends_with("the "), Form::Near),
     };
-    (is_whole && is_name(name)).then_some(name)
+    (is_whole && is_name(name)).then_some((name, form))
 }
 
 /// The name in `` skill `name` ``, `skill: "name"` or `Skill(name)`.
-fn name_after(after: &str) -> Option<&str> {
+fn name_after(after: &str) -> Option<(&str, Form)> {
     let after = after.trim_start_matches(['*', ':']);
     let marked = after.strip_prefix([' ', '(', '='])?;
     let marked = marked
@@ -142,7 +170,8 @@ fn name_after(after: &str) -> Option<&str> {
     // A plain word in bold is only stressed.
     let is_stressed = marked.starts_with('*') && !name.contains('-');
     let is_marked = (text.len() < marked.len() && !is_stressed) || after.starts_with('(');
-    (is_marked && is_name(name) && rest.starts_with(['`', '*', '"', ')'])).then_some(name)
+    (is_marked && is_name(name) && rest.starts_with(['`', '*', '"', ')']))
+        .then_some((name, Form::Named))
 }
 
 /// Reports on the skills at these places of a set, which were found by searching one folder.
@@ -174,16 +203,25 @@ pub(crate) fn check(set: &mut [Checked], members: Range<usize>, is_on_disk: bool
                 .name
                 .rsplit_once(':')
                 .unwrap_or(("", &referral.name));
-            let first = known.get(known.partition_point(|(own, _)| **own < *name));
-            let (lint, message, help) = match first.filter(|(own, _)| own == name) {
+            let at = known.partition_point(|(own, _)| **own < *name);
+            // A name that was changed mostly keeps its start, and so its place in the order.
+            let mut neighbours = known[at.saturating_sub(2)..].iter().take(4);
+            let renamed = neighbours
+                .find(|(own, _)| is_variant(name, own))
+                .map(|(own, _)| own.as_str());
+            let (lint, message, help) = match known.get(at).filter(|(own, _)| own == name) {
                 Some((_, true)) if referral.is_call && report.name() != Some(name) => (
                     Lint::UserOnlySkill,
                     format!("only a user may call `{name}`, which sets `disable-model-invocation`"),
                     format!("have the model ask the user to type `/{name}`, or remove that field"),
                 ),
-                None if referral.is_skill && is_gone(report, owner, name, is_on_disk) => {
+                None if (referral.is_skill || renamed.is_some())
+                    && is_gone(report, owner, name, is_on_disk) =>
+                {
                     let names = known.iter().map(|(own, _)| own.as_str());
-                    let help = match suggestions.next().and_then(|_| nearest(name, names)) {
+                    let help = match renamed
+                        .or_else(|| suggestions.next().and_then(|_| nearest(name, names)))
+                    {
                         Some(near) => format!("did you mean `{near}`?"),
                         None => "correct the name, or say where to install it from".to_owned(),
                     };
@@ -202,6 +240,15 @@ pub(crate) fn check(set: &mut [Checked], members: Range<usize>, is_on_disk: bool
             });
         }
     }
+}
+
+/// Whether two names of several words differ only in how the last one ends.
+fn is_variant(a: &str, b: &str) -> bool {
+    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let is_ending = |name: &str| {
+        name.rfind('-').is_some_and(|last| shared > last + 4) && name.len() <= shared + 4
+    };
+    is_ending(a) && is_ending(b)
 }
 
 /// Whether a name that is not in the set is nowhere near it either. `owner` is its plugin, or empty.

@@ -12,23 +12,27 @@ use super::sentence::Sentence;
 use crate::content::context::is_among;
 use crate::content::documents::{Document, Stretch};
 use crate::libraries::nearest;
-use crate::usage::Subject;
 use crate::usage::shipped::Language;
+use crate::usage::{Subject, line_at};
 
 /// How many bytes of a command are read.
 const LONGEST: usize = 2000;
 /// How many bytes are searched for one skill, which keeps growth linear.
 const SEARCHED: usize = 64 << 20;
 
-const RUNNERS: &str =
-    "python python3 py node bun deno tsx ts-node bash sh zsh run -u $ ! && ; then";
-const READS: &str = "argparse|argv|click|typer|commander|parseArgs|Deno.args|$1|${1|getopt";
+const RUNNERS: &str = "py node bun deno tsx ts-node bash sh zsh run";
+const READS: &str = "argparse|argv|click|typer|commander|parseArgs|Deno.args|$1|${1|$@|getopt";
+/// With these, or with a module from outside the skill, it takes words that it does not hold.
 const PASSES_ON: &str = "parse_known|REMAINDER|ignore_unknown|allow_extra|allowUnknown|\
-    +=(\"$1\")|runpy|os.exec|+ sys.argv|*sys.argv|extend(sys.argv|...process.argv|...args|...rest|\
-    ...argv|hydra|fire.Fire|HfArgumentParser";
+    +=(\"$1\")|runpy|os.exec|+ sys.argv|*sys.argv|extend(sys.argv|...process.argv|hydra|fire.Fire|\
+    HfArgumentParser|../../";
+const TAKES_ALL: &str = "argv[1:]|argv[2:]|argv.slice(|Deno.args";
+const PARSERS: &str = ".parse_args(|parseArgs|commander";
+const STARTS_PROGRAMS: &str = "subprocess|os.system|child_process|spawn|Deno.Command";
+const WARNINGS: &str = "wrong bad incorrect never don't avoid removed deprecated";
 const BUILDS_FLAGS: &str = "\"--{|'--{|\"--\" +|'--' +|\"--%|'--%";
 const HAS_VERBS: &str = "add_subparsers|.command(|argv[1] ==|argv[2] ==|command ==|cmd ==|\
-    action ==|verb ==|switch (command|switch (cmd|switch (action|switch (verb|switch (process.argv";
+    action ==|verb ==|switch (process.argv|switch (args[0]|switch (command|switch (cmd|switch (action|switch (verb";
 
 /// The scripts of one skill, each read when a command first calls it.
 pub(in crate::usage) struct Scripts<'a> {
@@ -105,17 +109,17 @@ impl<'a> Scripts<'a> {
                 }
             }
         }
-        let is_verb_arm = |line: &str| {
-            let arm = line.trim_start().split_once(')').map_or("", |(arm, _)| arm);
-            arm.split('|')
-                .any(|word| is_verb(word.trim_matches(['"', ' '])) && word != "help")
-        };
+        let is_by_hand = has_any(&text, TAKES_ALL) && !has_any(&text, PARSERS);
+        let has_verbs = has_verbs(&own.text, language);
+        // It hands all its arguments to something, unless it looks for some itself.
+        if is_by_hand
+            && (has_any(&text, STARTS_PROGRAMS) || !(has_verbs || has_any(&text, "\"--|'--")))
+        {
+            return None;
+        }
         has_any(&text, READS).then(|| Script {
             spells_flags: text.contains(".add_argument(") && !has_any(&text, BUILDS_FLAGS),
-            has_verbs: match language {
-                Language::Shell => own.text.lines().any(is_verb_arm),
-                _ => has_any(&own.text, HAS_VERBS),
-            },
+            has_verbs,
             text,
         })
     }
@@ -156,13 +160,23 @@ pub(super) fn check(
         let Some(index) = is_called.then(|| scripts.named(&mention.path)).flatten() else {
             continue;
         };
-        let Some(code) = document.code_at(mention.span.start) else {
-            continue;
-        };
-        let before = &text[code.range.start..mention.span.start];
-        let rest = text.get(document.span(rest).start..code.range.end);
-        let arguments = arguments(rest.unwrap_or_default());
-        if arguments.is_empty() || !is_program(before) {
+        let (code, (before, line)) = (
+            document.code_at(mention.span.start),
+            line_at(text, mention.span.start),
+        );
+        let end = code.map_or(mention.span.start + line.len(), |code| code.range.end);
+        let mut arguments = arguments(text.get(document.span(rest).start..end).unwrap_or_default());
+        if code.is_none() {
+            // In prose, nothing shows where the command ends.
+            arguments.truncate(
+                arguments
+                    .iter()
+                    .take_while(|it| it.starts_with("--"))
+                    .count(),
+            );
+        }
+        let inside = mention.span.start - code.map_or(0, |code| code.range.start);
+        if arguments.is_empty() || !is_program(&before[before.len().saturating_sub(inside)..]) {
             continue;
         }
         let Some(script) = scripts.script(index) else {
@@ -170,7 +184,7 @@ pub(super) fn check(
         };
         for (place, word) in arguments.into_iter().enumerate() {
             let word = word.trim_matches(['[', ']']).split('=').next();
-            let word = word.unwrap_or_default();
+            let word = word.unwrap_or_default().trim_end_matches(['.', ',']);
             let kind = match word.strip_prefix('-') {
                 Some(name) if is_name(name.strip_prefix('-').unwrap_or(name)) => "flag",
                 None if place == 0 && script.has_verbs && is_verb(word) => "verb",
@@ -196,44 +210,60 @@ pub(super) fn check(
     }
 }
 
-fn is_wrong_on_purpose(text: &str, code: &Stretch, at: usize) -> bool {
-    if code.language.is_none() {
-        return Sentence::around(text, code.range.clone()).refuses();
-    }
-    let (above, _) = text[..at].rsplit_once('\n').unwrap_or_default();
-    let is_comment = above
-        .rsplit('\n')
-        .next()
-        .is_some_and(|line| line.trim_start().starts_with('#'));
-    let remark = Sentence::above(
-        text,
-        if is_comment {
-            above.len()
-        } else {
-            code.range.start
-        },
-    );
-    remark.follows(
-        8,
-        "wrong bad incorrect never don't avoid removed deprecated",
-    )
+fn is_wrong_on_purpose(text: &str, code: Option<&Stretch>, at: usize) -> bool {
+    let Some(block) = code.filter(|code| code.language.is_some()) else {
+        return Sentence::around(text, code.map_or(at..at, |code| code.range.clone())).refuses();
+    };
+    let above = (at - line_at(text, at).0.len()).saturating_sub(1);
+    let is_comment =
+        text.is_char_boundary(above) && line_at(text, above).0.trim_start().starts_with('#');
+    let remark = if is_comment { above } else { block.range.start };
+    Sentence::above(text, remark).follows(8, WARNINGS)
 }
 
-/// Whether the path that follows this start of a stretch of code is run.
-fn is_program(before: &str) -> bool {
-    let line = &before[before.rfind('\n').map_or(0, |at| at + 1)..];
+/// Whether the path that follows this start of a line is run.
+fn is_program(line: &str) -> bool {
     // What is attached to the path stands for its folder.
     let (lead, _) = line.rsplit_once([' ', '(']).unwrap_or_default();
-    let last = lead.trim_end().rsplit([' ', '`', '/', '(']).next();
-    let last = last.unwrap_or_default();
-    !lead.trim_start().starts_with('#')
-        && (last.is_empty() || last.starts_with("python") || is_among(last, RUNNERS))
+    let mut words = lead.trim_end().rsplit([' ', '`', '/', '(']);
+    let last = words
+        .find(|word| word.len() < 2 || !word.starts_with('-'))
+        .unwrap_or_default();
+    !lead.trim_start().starts_with('#') && (is_runner(last) || is_among(last, " $ ! && ; > then"))
+}
+
+/// Whether this word of a command runs the script that follows it.
+pub(super) fn is_runner(word: &str) -> bool {
+    word.starts_with("python") || is_among(word, RUNNERS)
+}
+
+fn has_verbs(text: &str, language: Language) -> bool {
+    let is_arm = |piece: &str| {
+        let piece = piece.rsplit(" in ").next().unwrap_or(piece).trim_start();
+        let mut words = piece.split_once(')').map_or("", |(arm, _)| arm).split('|');
+        words.any(|word| is_verb(word.trim_matches(['"', ' '])) && word != "help")
+    };
+    // The first argument of argparse that is no flag.
+    let first = text
+        .split(".add_argument(")
+        .skip(1)
+        .find(|it| !it.trim_start().starts_with("\"-") && !it.trim_start().starts_with("'-"));
+    match language {
+        Language::Shell => text.split(['\n', ';']).any(is_arm),
+        _ if has_any(text, HAS_VERBS) => true,
+        Language::Python => first.is_some_and(|it| {
+            it.split(')')
+                .next()
+                .is_some_and(|it| it.contains("choices="))
+        }),
+        _ => text.contains("] = process.argv") && text.contains("switch ("),
+    }
 }
 
 /// The words of a command after its program. One in quotes or brackets is kept whole.
 fn arguments(rest: &str) -> Vec<&str> {
     let (mut words, mut start, mut closer) = (Vec::new(), 0, None);
-    let bytes = rest.as_bytes();
+    let (bytes, mut is_margin) = (rest.as_bytes(), false);
     for at in 0..=bytes.len().min(LONGEST) {
         let byte = bytes.get(at).copied().unwrap_or(b'\n');
         let (word, next) = (&bytes[start..at], bytes.get(at + 1));
@@ -241,13 +271,15 @@ fn arguments(rest: &str) -> Vec<&str> {
             closer = closer.filter(|closer| *closer != byte);
             continue;
         }
+        is_margin &= matches!(byte, b' ' | b'>');
         match byte {
             b'"' | b'\'' => closer = Some(byte),
             b'(' if word.ends_with(b"$") => closer = Some(b')'),
             b'{' => closer = Some(b'}'),
             b'<' if next.is_some_and(u8::is_ascii_alphabetic) => closer = Some(b'>'),
             b'\r' if word == b"\\" => {}
-            b'\n' if matches!(word, b"\\" | b"\\\r") => start = at + 1,
+            b'\n' if matches!(word, b"\\" | b"\\\r") => (start, is_margin) = (at + 1, true),
+            b'>' if is_margin && word.is_empty() => start = at + 1,
             b'#' | b'(' | 0x80.. if word.is_empty() => break,
             b' ' | b'\t' | b'\r' | b'\n' | b'|' | b';' | b'&' | b'<' | b'>' | b')' | b'`' => {
                 if matches!(word, b"--" | b"-") {
@@ -281,14 +313,18 @@ fn passes_on(file: &Document<'_>) -> bool {
     // A shell script that hands its arguments to a function of its own has kept them.
     let hands_over = |line: &str| {
         let first = line.trim_start().split(' ').next().unwrap_or_default();
-        has_any(line, "$@|${@")
-            && !is_among(first, "for echo printf #")
+        !is_among(first, "for echo printf log #")
             && !line.contains("getopt")
             && !(is_name(first) && file.text.contains(&format!("{first}()")))
     };
     has_any(&file.text, PASSES_ON)
         || (Language::of(file) == Some(Language::Shell)
-            && file.text.lines().take(5000).any(hands_over))
+            && file
+                .text
+                .lines()
+                .filter(|line| has_any(line, "$@|${@| $*"))
+                .take(50)
+                .any(hands_over))
 }
 
 fn has_any(text: &str, list: &str) -> bool {

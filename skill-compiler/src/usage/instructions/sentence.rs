@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::content::context::{is_among, words};
+use crate::usage::near;
 
 /// How many bytes to read on either side.
 const REACH: usize = 200;
@@ -16,7 +17,7 @@ const PEOPLE: &str = "user users they them human suggest recommend offer tell ty
 pub(super) struct Sentence {
     /// In lower case, the nearest first.
     before: Vec<String>,
-    /// How many of those can refuse it.
+    /// How many of those are about the name, and not part of a condition.
     reach: usize,
     /// In lower case, the farthest first.
     after: Vec<String>,
@@ -24,16 +25,11 @@ pub(super) struct Sentence {
 
 impl Sentence {
     pub(super) fn around(text: &str, span: Range<usize>) -> Self {
-        let (mut start, mut end) = (span.start.saturating_sub(REACH), span.end + REACH);
-        while !text.is_char_boundary(start) {
-            start += 1;
-        }
-        while !text.is_char_boundary(end) {
-            end -= 1;
-        }
-        let mut before = &text[start..span.start];
+        let (lead, after) = near(text, span.clone(), REACH);
+        let start = span.start - lead.len();
+        let mut before = lead;
         // A paragraph may be wrapped, and a new item or row starts with a mark.
-        for (at, _) in text[start..span.start].match_indices('\n') {
+        for (at, _) in lead.match_indices('\n') {
             let line = text[start + at + 1..].trim_start_matches([' ', '\t']);
             let is_heading = before.trim_start().starts_with('#');
             if is_heading || !line.starts_with(|first: char| first.is_alphabetic() || first == '`')
@@ -49,7 +45,7 @@ impl Sentence {
             .trim_start_matches(|it: char| !it.is_alphabetic());
         let is_conditional = opening.starts_with("If ") || opening.starts_with("When ");
         let clause = before.rsplit_once(',').filter(|_| is_conditional);
-        let mut after = text[span.end..end].replace("\r\n", "\n");
+        let mut after = after.replace("\r\n", "\n");
         for stop in [". ", ".\n", "\n\n", "\n-", "\n*", "\n|", "\n#"] {
             after.truncate(after.find(stop).unwrap_or(after.len()));
         }
@@ -100,7 +96,7 @@ impl Sentence {
     /// Whether it leaves the act to a person.
     pub(super) fn is_for_people(&self) -> bool {
         self.follows(2, "ask")
-            || self.follows(6, PEOPLE)
+            || self.follows(self.reach, PEOPLE)
             || self.follows(usize::MAX, "suggest recommend offer tell")
     }
 }

@@ -12,7 +12,7 @@ use crate::frontmatter::yaml::Node;
 use crate::matching;
 use crate::usage::Subject;
 
-const USING: &str = "use using call invoke via with through run launch";
+const USING: &str = "use using call calling invoke invoking via with through run launch";
 /// Claude Code keeps these from a subagent.
 const NOT_IN_FORKS: &str = "AskUserQuestion EnterPlanMode";
 
@@ -45,20 +45,21 @@ pub(super) fn check(
         at += 1;
         if !matches!(
             word,
-            [b'A'..=b'Z', _, _, ..] | [b'm', b'c', b'p', b'_', b'_', ..]
+            [b'A'..=b'Z', _, _, ..] | b"ask" | [b'm', b'c', b'p', b'_', b'_', ..]
         ) {
             continue;
         }
         let (word, after) = (&text[span.clone()], &text[span.end..]);
         let is_known = known.contains(&word) || (word.starts_with('m') && !word.ends_with('_'));
-        if !(is_known || (is_fork && word == "Ask")) || reported.contains(&word) {
+        let is_asking = is_fork && word.eq_ignore_ascii_case("ask");
+        if !(is_known || is_asking) || reported.contains(&word) {
             continue;
         }
         let is_banned = banned
             .iter()
             .any(|it| it.specifier.is_none() && matching::names(it, word));
         let is_listed = |rules: &Vec<Rule<'_>>| rules.iter().any(|rule| grants(rule, word));
-        let (lint, message, help) = if is_fork && (word == "Ask" || is_among(word, NOT_IN_FORKS)) {
+        let (lint, message, help) = if is_asking || (is_fork && is_among(word, NOT_IN_FORKS)) {
             let help = "remove `context: fork`, or take the answer as an argument";
             (
                 Lint::ForkAsks,
@@ -86,25 +87,25 @@ pub(super) fn check(
         let is_plain = !word[1..].contains(|letter: char| letter.is_uppercase() || letter == '_');
         let noun = after.trim_start_matches(['`', '*']);
         let is_tool = noun.starts_with(" tool") && !noun.starts_with(" tooling");
-        if is_plain && !is_tool && !after.starts_with('`') && word != "Ask" {
+        if is_plain && !is_tool && !after.starts_with('`') && !is_asking {
             continue;
         }
         let sentence = Sentence::around(text, span.clone());
         let is_told = match word {
-            "Ask" => sentence.starts_with_only("first then") && sentence.precedes(2, "user"),
+            _ if is_asking => {
+                let is_order =
+                    sentence.starts_with_only("first then") || text[..start].ends_with(", ");
+                is_order && sentence.precedes(2, "user")
+            }
             _ if is_plain && !is_tool => sentence.follows(1, "use using"),
             _ => sentence.follows(3, USING),
         };
         // What a subagent or another skill is to use is not this skill's to list.
         let is_others =
             sentence.follows(8, "agent agents subagent subagents") && !is_among(word, "Task Agent");
-        let is_shown = || {
-            document
-                .code_at(start)
-                .is_some_and(|it| it.language.is_some())
-        };
         let is_choice = sentence.precedes(1, "or") || sentence.follows(1, "or");
-        if is_told && !is_choice && sentence.is_firm() && !is_others && !is_shown() {
+        if is_told && !is_choice && sentence.is_firm() && !is_others && !document.is_in_block(start)
+        {
             reported.push(word);
             findings.add(lint, span, &message, help);
         }

@@ -20,7 +20,6 @@ const LENIENT: [&str; 7] = [
     "deno.",
     "launch.",
 ];
-const PLACEHOLDERS: [&str; 5] = ["{{", "{%", "<%", "${", "..."];
 
 pub(super) fn check(document: &Document<'_>, findings: &mut Findings<'_>) {
     let text = document.text.trim_start_matches('\u{feff}');
@@ -42,7 +41,12 @@ pub(super) fn check(document: &Document<'_>, findings: &mut Findings<'_>) {
     let Some((span, cause)) = fault else { return };
     let path = document.path.to_ascii_lowercase();
     let is_lenient = format == "JSON" && LENIENT.iter().any(|name| path.contains(name));
-    let is_filled_in = path.contains("template") || PLACEHOLDERS.iter().any(|it| text.contains(it));
+    let (_, rest) = text.split_at_checked(span.start).unwrap_or_default();
+    let is_filled_in = path.contains("template")
+        || ["{{", "{%", "<%"].iter().any(|it| text.contains(it))
+        || ["$", "<", "..."]
+            .iter()
+            .any(|it| rest.starts_with(it) && !rest.starts_with("<<"));
     if !is_lenient && !is_filled_in {
         let start = document.span(text).start;
         let message = format!("`{}` is not {format}: {cause}", document.path);

@@ -31,7 +31,7 @@ fn garbled(document: &Document<'_>, findings: &mut Findings<'_>) {
     };
     // After U+FFFD, each is the first byte of a common character, as Windows-1252 shows it.
     for lead in ['\u{fffd}', 'â', 'Ã', 'Â', 'ð'] {
-        for (at, mark) in text.match_indices(lead).take(50) {
+        for (at, mark) in text.match_indices(lead).take(10) {
             let next = text[at + mark.len()..].chars().next().unwrap_or(' ');
             let is_garbled = match lead {
                 'â' => "€†œ”•š‰\u{80}\u{86}\u{94}".contains(next),

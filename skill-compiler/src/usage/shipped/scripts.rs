@@ -5,7 +5,7 @@ use include_skill_format::lint::Lint;
 
 use crate::File;
 use crate::content::documents::{self, Document};
-use crate::usage::{Subject, is_as_written};
+use crate::usage::{Subject, is_as_written, line_at};
 
 /// What a script is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ pub(super) fn module_type(
     let is_require = |line: &&str| {
         let is_statement = ["const ", "let ", "var ", "} = ", "require("]
             .iter()
-            .any(|it| line.starts_with(it));
+            .any(|it| line.trim_start().starts_with(it));
         (is_statement && line.contains("require(")) || line.starts_with("module.exports")
     };
     let lines = || script.text.trim_start_matches('\u{feff}').lines();
@@ -121,9 +121,12 @@ fn is_run_by_node(skill: &Subject<'_>, documents: &[Document<'_>], script: &Docu
     }
     for document in documents.iter().filter(|it| it.is_instructions()) {
         for mention in document.mentions(skill.name) {
-            if (mention.path == script.path || mention.path == script.name())
-                && let Some((lead, _)) = document.text[..mention.span.start].rsplit_once(' ')
-                && lead.ends_with("node")
+            let is_it = mention.path == script.path || mention.path == script.name();
+            let says_node = |part: &str| part.contains("node ") || part.contains("Node");
+            if is_it
+                && <[&str; 2]>::from(line_at(&document.text, mention.span.start))
+                    .into_iter()
+                    .any(says_node)
             {
                 return true;
             }
