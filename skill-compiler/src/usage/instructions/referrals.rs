@@ -35,10 +35,8 @@ const MOST: usize = 200;
 enum Form {
     /// It is called a skill.
     Named,
-    /// It stands near the word "skill".
+    /// It stands near the word "skill", or after a slash.
     Near,
-    /// `/name`.
-    Command,
 }
 
 pub(crate) fn find(own: &str, documents: &[Document<'_>]) -> Vec<Referral> {
@@ -91,7 +89,7 @@ pub(crate) fn find(own: &str, documents: &[Document<'_>]) -> Vec<Referral> {
                 && is_name(name)
                 && !line_at(text, at).1.ends_with('|')
             {
-                add(name, Form::Command);
+                add(name, Form::Near);
             }
         }
     }
@@ -110,12 +108,14 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
     if !sentence.is_firm() || is_foreign || document.is_in_block(span.start) {
         return None;
     }
-    // "Use `/name`" is mostly a line for the user to read.
-    let verbs = match form {
-        Form::Command => "run invoke call hand delegate",
-        _ => CALLING,
+    let is_call = match form {
+        // "Use `/name`" is mostly a line for the user to read.
+        _ if before.ends_with(['/', '$']) => sentence.follows(5, "run invoke call hand delegate"),
+        Form::Near if !sentence.follows(3, "tool") => {
+            sentence.follows(2, CALLING) && !sentence.follows(1, "with")
+        }
+        _ => sentence.follows(5, CALLING) || before.ends_with("Skill("),
     };
-    let is_call = sentence.follows(5, verbs) || before.ends_with("Skill(");
     let is_plain = !before.ends_with(' ')
         || ["the our to", CALLING, POINTING]
             .iter()
@@ -124,7 +124,9 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
         file: document.path.to_owned(),
         span,
         name: name.to_owned(),
-        is_skill: form == Form::Named && is_plain && (is_call || sentence.follows(4, POINTING)),
+        is_skill: form == Form::Named
+            && is_plain
+            && (is_call || sentence.follows(5, CALLING) || sentence.follows(4, POINTING)),
         is_call: is_call && !sentence.is_for_people(),
     })
 }
@@ -136,7 +138,9 @@ fn is_part(letter: char) -> bool {
 fn is_name(word: &str) -> bool {
     word.starts_with(char::is_alphabetic)
         && word.ends_with(char::is_alphanumeric)
-        && !word.split('-').any(|part| is_among(part, DESCRIBING))
+        && !word
+            .split(['-', ':'])
+            .any(|part| is_among(part, DESCRIBING))
 }
 
 fn leading(text: &str) -> (&str, &str) {
@@ -270,7 +274,12 @@ fn is_gone(report: &Checked, owner: &str, name: &str, is_on_disk: bool) -> bool 
     }
     let folder = absolute(report.folder());
     let root = plugin::root_of(&folder);
-    let has = |kind| root.is_some_and(|root| root.join(format!("{kind}/{name}.md")).exists());
+    let has = |kind| {
+        folder
+            .ancestors()
+            .nth(2)
+            .is_some_and(|up| up.join(format!("{kind}/{name}.md")).exists())
+    };
     (owner.is_empty() || root.is_some_and(|root| root.ends_with(owner)))
         && !(has("commands") || has("agents"))
         && !folder.with_file_name(name).join("SKILL.md").exists()
