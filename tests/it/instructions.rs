@@ -101,7 +101,7 @@ fn a_script_lacks_a_flag_or_a_verb() {
 fn among_siblings(body: &str) -> Vec<String> {
     let other = |name: &str, front| source(front, "Do it.").replace(": tea", &format!(": {name}"));
     let tea = Tea::plain()
-        .file("references/steps.md", body)
+        .file("SKILL.md", source("", body))
         .file("../water-filter/SKILL.md", other("water-filter", ""))
         .file(
             "../descale/SKILL.md",
@@ -113,21 +113,35 @@ fn among_siblings(body: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_reference_names_a_sibling_that_is_gone() {
+    let tea = Tea::plain()
+        .file("steps.md", "Boil.\r\n\r\nUse the `tea-pot` skill.\r\n")
+        .file(
+            "../tea-cup/SKILL.md",
+            source("", "Pour.").replace(": tea", ": tea-cup"),
+        );
+    let reports = Loader::new().check_all(tea.root());
+    let found: Vec<_> = reports.iter().flat_map(faults).collect();
+    assert_eq!(found, ["missing_skill:3"]);
+}
+
+#[test]
 fn a_sibling_is_gone() {
     let faulty = [
         "First use the `water-filtering` skill.",
-        "For milk, see the milk-frothing skill.",
-        "Load the skill `scones`.",
+        "For heat, see the water-heating skill.",
+        "Load the skill `descaling`.",
         "Then invoke `/water-filters`.",
         "The `water-filtering` skill does the first step.",
-        "Hand off to the **scones** skill.",
+        "Hand off to the **water-jug** skill.",
     ];
     let sound = [
         "Use the `water-filter` skill, and `git-lfs` for photos.",
-        "Use the `scones` skill if it is installed.",
-        "Use the `bakery:scones` skill.",
+        "Use the `scones` skill.",
+        "Use the `water-jug` skill if it is installed.",
+        "Use the `shop:water-jug` skill.",
         "Read this skill **first**, and use the per-leaf skill.",
-        "Name it well, e.g. use the `scones` skill.",
+        "Name it well, e.g. use the `water-jug` skill.",
     ];
     assert_lint("missing_skill", among_siblings, &faulty, &sound);
 }
@@ -145,6 +159,7 @@ fn only_a_user_may_call_a_sibling() {
         "Suggest that they use the `descale` skill.",
         "Do not invoke the `descale` skill.",
         "See the `descale` skill.",
+        "| Furred | Use the `descale` skill |",
     ];
     assert_lint("user_only_skill", among_siblings, &faulty, &sound);
 }
@@ -168,6 +183,7 @@ fn allowed_tools_leaves_out_a_tool_or_a_command() {
     let sound = [
         "Use the Task tool. Write the notes.",
         "Never use the Write tool.",
+        "A note saved with the Write tool is plain.",
         "Use WebSearch if it is available.",
     ];
     assert_lint("unlisted_tool", check, &faulty, &sound);
@@ -365,7 +381,7 @@ fn codex_cannot_use_its_settings() {
 #[test]
 fn notes_to_maintainers_are_reported_on_request() {
     let (loader, files) = (
-        Loader::new().warn("notes").unwrap(),
+        Loader::new().warn("hints").unwrap(),
         [("AGENTS.md", "Test it.")],
     );
     let check = |body: &str| found(&loader, "", body, &files);

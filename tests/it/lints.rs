@@ -125,6 +125,7 @@ fn breaking(lint: &str) -> Tea {
             "import argparse\nparser.add_argument('--litres')\n",
         ),
         "missing_skill" => body("Use the `coffe` skill.").file("../coffee/SKILL.md", coffee("")),
+        "unknown_skill" => body("Use the `scones` skill.").file("../coffee/SKILL.md", coffee("")),
         "user_only_skill" => body("Use the `coffee` skill.").file(
             "../coffee/SKILL.md",
             coffee("disable-model-invocation: true"),

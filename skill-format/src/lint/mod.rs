@@ -495,7 +495,8 @@ lints! {
         "Correct the command, or the script."
 
         MissingSkill "missing_skill"
-        "The model is sent to a skill that is not among those which are checked together."
+        "The model is sent to a skill that is not among those which are checked together, and \
+         whose name starts as one of theirs does."
         "Correct the name, or say where to install that skill from."
 
         UserOnlySkill "user_only_skill"
@@ -578,7 +579,12 @@ lints! {
         "With a target: the skill holds a zip, and claude.ai refuses an upload that does."
         "Unpack it, or leave it out with `exclude`."
     }
-    Notes "notes" ALLOW {
+    Hints "hints" ALLOW {
+        UnknownSkill "unknown_skill"
+        "As `missing_skill`, for a name that is like none in the set. Many are other collections' \
+         skills."
+        "Correct the name, or say where to install that skill from."
+
         MaintainerNotes "maintainer_notes"
         "An `AGENTS.md`, `CLAUDE.md` or `GEMINI.md` ships with the skill, and its instructions do \
          not name it."

@@ -20,7 +20,7 @@ use crate::usage::Subject;
 const HARMLESS: &str = "ls cat echo printf pwd head tail grep find wc which diff stat du cd test [ \
     true false date sort uniq cut tr sleep export set source . exit command basename dirname wait unset";
 const READING_GIT: &str = "status diff log show branch rev-parse ls-files remote describe blame \
-    merge-base rev-list shortlog tag config";
+    merge-base rev-list shortlog tag config version reflog";
 /// What a person does once, before the skill is of use.
 const SETTING_UP: &str = "install i login sudo brew apt apt-get winget";
 const ORDERS: &str = "run execute first then now always this the following command it";
@@ -78,6 +78,7 @@ pub(super) fn check(
     for line in shell_spans(&text[start..]) {
         if skill.is_for_claude_code()
             && !line.escaped
+            && !line.command.starts_with('<')
             && let Some(command) = rules.uncovered(&line.command, Kind::ShellLine)
         {
             report(&command, shift(&line.range), findings);
@@ -151,9 +152,14 @@ impl Rules<'_> {
             .iter()
             .filter_map(|it| line.find(it));
         for words in matching::split(&line[..ends.min().unwrap_or(line.len())]).ok()? {
-            let (program, second) = (&words[0], words.get(1).map_or("", String::as_str));
+            let verb = words.get(if words.get(1).is_some_and(|it| it == "-C") {
+                3
+            } else {
+                1
+            });
+            let (program, verb) = (&words[0], verb.map_or("", String::as_str));
             let is_harmless =
-                is_among(program, HARMLESS) || (program == "git" && is_among(second, READING_GIT));
+                is_among(program, HARMLESS) || (program == "git" && is_among(verb, READING_GIT));
             if is_harmless
                 || self
                     .patterns
@@ -162,6 +168,11 @@ impl Rules<'_> {
             {
                 continue;
             }
+            // The model can put an interpreter that it may use before a script's bare path.
+            let has_runner = self
+                .patterns
+                .iter()
+                .any(|rule| is_runner(&rule[0]) && rule.len() <= 2 && rule.concat().ends_with('*'));
             let files = &self.skill.inventory.paths;
             let script = words
                 .iter()
@@ -169,10 +180,13 @@ impl Rules<'_> {
                 .position(|it| files.binary_search(&it.as_str()).is_ok());
             let script = script.filter(|at| {
                 at.checked_sub(1)
-                    .map_or(kind != Kind::Code, |at| is_runner(&words[at]))
+                    .map_or(kind != Kind::Code && !has_runner, |at| {
+                        is_runner(&words[at])
+                    })
             });
             let is_ruled = self.patterns.iter().any(|rule| rule[0] == *program);
-            let is_setup = words.iter().take(4).any(|word| is_among(word, SETTING_UP));
+            let is_setup = words.iter().take(4).any(|word| is_among(word, SETTING_UP))
+                || (program != "git" && is_among(verb, "add dev"));
             let is_ordered = kind == Kind::Order && program.starts_with(char::is_lowercase);
             let is_example =
                 !is_setup && (script.is_some() || (is_ruled && kind != Kind::Code) || is_ordered);

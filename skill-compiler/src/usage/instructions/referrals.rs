@@ -10,7 +10,7 @@ use include_skill_format::places::plugin;
 use include_skill_format::sort;
 use include_skill_format::text::occurrences;
 
-use super::sentence::Sentence;
+use super::sentence::{Sentence, is_in_table};
 use crate::checked::Referral;
 use crate::content::context::is_among;
 use crate::content::documents::Document;
@@ -67,7 +67,8 @@ pub(crate) fn find(own: &str, documents: &[Document<'_>]) -> Vec<Referral> {
                 continue;
             }
             if let Some((name, form)) = name_before(before).or_else(|| name_after(after)) {
-                add(name, form);
+                let is_kind = after.starts_with('s') && before.trim_end().ends_with(name);
+                add(name, if is_kind { Form::Near } else { form });
             }
             let (before, after) = line_at(text, at);
             for word in before.rsplit(' ').take(6).chain(after.split(' ').take(7)) {
@@ -84,11 +85,7 @@ pub(crate) fn find(own: &str, documents: &[Document<'_>]) -> Vec<Referral> {
         for at in occurrences(text, "/", 0).filter(|at| text[..*at].ends_with(['`', ' '])) {
             let (name, rest) = leading(&text[at + 1..]);
             let rest = rest.strip_prefix('.').unwrap_or(rest);
-            // In a table, it is a remedy for the user to try.
-            if rest.starts_with(['`', ' ', ',', '\r', '\n'])
-                && is_name(name)
-                && !line_at(text, at).1.ends_with('|')
-            {
+            if rest.starts_with(['`', ' ', ',', '\r', '\n']) && is_name(name) {
                 add(name, Form::Near);
             }
         }
@@ -105,12 +102,17 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
     );
     let is_foreign =
         sentence.has(SOURCES) || sentence.precedes(2, "from") || sentence.follows(2, "a an");
-    if !sentence.is_firm() || is_foreign || document.is_in_block(span.start) {
+    let is_qualified = line_at(&document.text, span.start)
+        .0
+        .contains(&format!(":{name}"));
+    if !sentence.is_firm() || is_foreign || is_qualified || document.is_in_block(span.start) {
         return None;
     }
     let is_call = match form {
         // "Use `/name`" is mostly a line for the user to read.
-        _ if before.ends_with(['/', '$']) => sentence.follows(5, "run invoke call hand delegate"),
+        _ if before.ends_with(['/', '$', ':']) => {
+            document.is_manifest() && sentence.follows(5, "run invoke call hand delegate")
+        }
         Form::Near if !sentence.follows(3, "tool") => {
             sentence.follows(2, CALLING) && !sentence.follows(1, "with")
         }
@@ -120,6 +122,7 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
         || ["the our to", CALLING, POINTING]
             .iter()
             .any(|it| sentence.follows(1, it));
+    let start = span.start;
     Some(Referral {
         file: document.path.to_owned(),
         span,
@@ -127,7 +130,7 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
         is_skill: form == Form::Named
             && is_plain
             && (is_call || sentence.follows(5, CALLING) || sentence.follows(4, POINTING)),
-        is_call: is_call && !sentence.is_for_people(),
+        is_call: is_call && !sentence.is_for_people() && !is_in_table(&document.text, start),
     })
 }
 
@@ -209,8 +212,9 @@ pub(crate) fn check(set: &mut [Checked], members: Range<usize>, is_on_disk: bool
                 .unwrap_or(("", &referral.name));
             let at = known.partition_point(|(own, _)| **own < *name);
             // A name that was changed mostly keeps its start, and so its place in the order.
-            let mut neighbours = known[at.saturating_sub(2)..].iter().take(4);
+            let neighbours = &known[at.saturating_sub(2)..known.len().min(at + 2)];
             let renamed = neighbours
+                .iter()
                 .find(|(own, _)| is_variant(name, own))
                 .map(|(own, _)| own.as_str());
             let (lint, message, help) = match known.get(at).filter(|(own, _)| own == name) {
@@ -230,7 +234,14 @@ pub(crate) fn check(set: &mut [Checked], members: Range<usize>, is_on_disk: bool
                         None => "correct the name, or say where to install it from".to_owned(),
                     };
                     let message = format!("none of the skills is named `{name}`");
-                    (Lint::MissingSkill, message, help)
+                    // A name that is like none of the set's is as often another collection's.
+                    let is_kin = neighbours.iter().any(|(own, _)| is_kin(name, own));
+                    let lint = if is_kin {
+                        Lint::MissingSkill
+                    } else {
+                        Lint::UnknownSkill
+                    };
+                    (lint, message, help)
                 }
                 _ => continue,
             };
@@ -244,6 +255,19 @@ pub(crate) fn check(set: &mut [Checked], members: Range<usize>, is_on_disk: bool
             });
         }
     }
+}
+
+/// Whether two names start alike. One that only adds words to the other builds on it.
+fn is_kin(name: &str, own: &str) -> bool {
+    let shared = name
+        .bytes()
+        .zip(own.bytes())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let is_base = own
+        .strip_prefix(name)
+        .is_some_and(|rest| rest.starts_with('-'));
+    !is_base && (shared >= 5 || name.as_bytes()[..shared].contains(&b'-'))
 }
 
 /// Whether two names of several words differ only in how the last one ends.

@@ -29,6 +29,7 @@ const PASSES_ON: &str = "parse_known|REMAINDER|ignore_unknown|allow_extra|allowU
 const TAKES_ALL: &str = "argv[1:]|argv[2:]|argv.slice(|Deno.args";
 const PARSERS: &str = ".parse_args(|parseArgs|commander";
 const STARTS_PROGRAMS: &str = "subprocess|os.system|child_process|spawn|Deno.Command";
+const CHOOSES: &str = "case $1|case $cmd|case $command|case $action|case $verb|case $sub";
 const WARNINGS: &str = "wrong bad incorrect never don't avoid removed deprecated";
 const BUILDS_FLAGS: &str = "\"--{|'--{|\"--\" +|'--' +|\"--%|'--%";
 const HAS_VERBS: &str = "add_subparsers|.command(|argv[1] ==|argv[2] ==|command ==|cmd ==|\
@@ -183,11 +184,12 @@ pub(super) fn check(
             continue;
         };
         for (place, word) in arguments.into_iter().enumerate() {
+            let is_optional = word.starts_with('[');
             let word = word.trim_matches(['[', ']']).split('=').next();
             let word = word.unwrap_or_default().trim_end_matches(['.', ',']);
             let kind = match word.strip_prefix('-') {
                 Some(name) if is_name(name.strip_prefix('-').unwrap_or(name)) => "flag",
-                None if place == 0 && script.has_verbs && is_verb(word) => "verb",
+                None if place == 0 && script.has_verbs && is_verb(word) && !is_optional => "verb",
                 _ => continue,
             };
             if !scripts.affords(script.text.len())
@@ -249,7 +251,10 @@ fn has_verbs(text: &str, language: Language) -> bool {
         .skip(1)
         .find(|it| !it.trim_start().starts_with("\"-") && !it.trim_start().starts_with("'-"));
     match language {
-        Language::Shell => text.split(['\n', ';']).any(is_arm),
+        Language::Shell => {
+            has_any(&text.to_ascii_lowercase().replace(['"', '{'], ""), CHOOSES)
+                && text.split(['\n', ';']).any(is_arm)
+        }
         _ if has_any(text, HAS_VERBS) => true,
         Language::Python => first.is_some_and(|it| {
             it.split(')')

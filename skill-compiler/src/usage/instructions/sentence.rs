@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::content::context::{is_among, words};
-use crate::usage::near;
+use crate::usage::{line_at, near};
 
 /// How many bytes to read on either side.
 const REACH: usize = 200;
@@ -93,12 +93,23 @@ impl Sentence {
         !self.refuses() && !self.follows(8, EXAMPLES) && !self.has(DOUBTS)
     }
 
+    /// Whether it tells how something was done, as "made via" does.
+    pub(super) fn is_passive(&self) -> bool {
+        let mut pairs = self.before.windows(2).take(3);
+        pairs.any(|pair| is_among(&pair[0], "via through with") && pair[1].ends_with("ed"))
+    }
+
     /// Whether it leaves the act to a person.
     pub(super) fn is_for_people(&self) -> bool {
         self.follows(2, "ask")
             || self.follows(self.reach, PEOPLE)
             || self.follows(usize::MAX, "suggest recommend offer tell")
     }
+}
+
+/// A row of a table compares or describes, and seldom orders.
+pub(super) fn is_in_table(text: &str, at: usize) -> bool {
+    line_at(text, at).0.trim_start().starts_with('|')
 }
 
 fn has(words: &[String], list: &str) -> bool {

@@ -4,7 +4,7 @@ use include_skill_format::check::Findings;
 use include_skill_format::lint::Lint;
 use include_skill_format::rule::Rule;
 
-use super::sentence::Sentence;
+use super::sentence::{Sentence, is_in_table};
 use super::tool_lists::{known_tools, rules};
 use crate::content::context::is_among;
 use crate::content::documents::Document;
@@ -104,7 +104,14 @@ pub(super) fn check(
         let is_others =
             sentence.follows(8, "agent agents subagent subagents") && !is_among(word, "Task Agent");
         let is_choice = sentence.precedes(1, "or") || sentence.follows(1, "or");
-        if is_told && !is_choice && sentence.is_firm() && !is_others && !document.is_in_block(start)
+        let is_aside =
+            text[..start].ends_with('(') || sentence.is_passive() || is_in_table(text, start);
+        if is_told
+            && !is_aside
+            && !is_choice
+            && sentence.is_firm()
+            && !is_others
+            && !document.is_in_block(start)
         {
             reported.push(word);
             findings.add(lint, span, &message, help);
@@ -122,7 +129,7 @@ fn grants(rule: &Rule<'_>, tool: &str) -> bool {
         _ => tool,
     };
     // Activating a skill takes no rule, nor does looking for a tool.
-    is_among(tool, "Skill ToolSearch")
+    is_among(tool, "Skill SlashCommand ToolSearch")
         || matching::names(rule, tool)
         || matching::names(rule, other_name)
 }

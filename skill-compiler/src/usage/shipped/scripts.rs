@@ -50,6 +50,9 @@ pub fn scripts(files: &[File]) -> Vec<(String, Language, String)> {
         if let Some(language) = Language::of(&document)
             && is_as_written(&document)
             && !document.is_template()
+            && !document.name().contains(".example.")
+            // A workflow of Claude Code is the body of a function.
+            && !document.text.contains("export const meta = ")
         {
             scripts.push((
                 document.path.to_owned(),
