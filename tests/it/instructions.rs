@@ -140,6 +140,7 @@ fn a_sibling_is_gone() {
         "Use the `scones` skill.",
         "Use the `water-jug` skill if it is installed.",
         "Use the `shop:water-jug` skill.",
+        "This skill gives water-filtered tea.",
         "Read this skill **first**, and use the per-leaf skill.",
         "Name it well, e.g. use the `water-jug` skill.",
     ];

@@ -161,6 +161,7 @@ impl Rules<'_> {
             let is_harmless =
                 is_among(program, HARMLESS) || (program == "git" && is_among(verb, READING_GIT));
             if is_harmless
+                || (verb == "_" && kind != Kind::ShellLine)
                 || self
                     .patterns
                     .iter()

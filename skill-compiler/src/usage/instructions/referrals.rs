@@ -122,6 +122,10 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
         || ["the our to", CALLING, POINTING]
             .iter()
             .any(|it| sentence.follows(1, it));
+    // A word with a hyphen is mostly just that.
+    if form == Form::Near && before.ends_with(' ') && !is_call {
+        return None;
+    }
     let start = span.start;
     Some(Referral {
         file: document.path.to_owned(),
@@ -139,7 +143,8 @@ fn is_part(letter: char) -> bool {
 }
 
 fn is_name(word: &str) -> bool {
-    word.starts_with(char::is_alphabetic)
+    word.len() > 1
+        && word.starts_with(char::is_alphabetic)
         && word.ends_with(char::is_alphanumeric)
         && !word
             .split(['-', ':'])
