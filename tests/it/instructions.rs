@@ -115,7 +115,7 @@ fn among_siblings(body: &str) -> Vec<String> {
 #[test]
 fn a_reference_names_a_sibling_that_is_gone() {
     let tea = Tea::plain()
-        .file("steps.md", "Boil.\r\n\r\nUse the `tea-pot` skill.\r\n")
+        .file("steps.md", "Boil.\r\n\r\nUse the `tea-cups` skill.\r\n")
         .file(
             "../tea-cup/SKILL.md",
             source("", "Pour.").replace(": tea", ": tea-cup"),
@@ -129,20 +129,20 @@ fn a_reference_names_a_sibling_that_is_gone() {
 fn a_sibling_is_gone() {
     let faulty = [
         "First use the `water-filtering` skill.",
-        "For heat, see the water-heating skill.",
+        "For heat, see the water-filtration skill.",
         "Load the skill `descaling`.",
         "Then invoke `/water-filters`.",
         "The `water-filtering` skill does the first step.",
-        "Hand off to the **water-jug** skill.",
+        "Hand off to the **water-filler** skill.",
     ];
     let sound = [
         "Use the `water-filter` skill, and `git-lfs` for photos.",
         "Use the `scones` skill.",
-        "Use the `water-jug` skill if it is installed.",
-        "Use the `shop:water-jug` skill.",
+        "Use the `water-filler` skill if it is installed.",
+        "Use the `shop:water-filler` skill.",
         "This skill gives water-filtered tea.",
         "Read this skill **first**, and use the per-leaf skill.",
-        "Name it well, e.g. use the `water-jug` skill.",
+        "Name it well, e.g. use the `water-filler` skill.",
     ];
     assert_lint("missing_skill", among_siblings, &faulty, &sound);
 }
@@ -160,6 +160,7 @@ fn only_a_user_may_call_a_sibling() {
         "Suggest that they use the `descale` skill.",
         "Do not invoke the `descale` skill.",
         "See the `descale` skill.",
+        "Stop with \"Run the descale skill first.\"",
         "| Furred | Use the `descale` skill |",
     ];
     assert_lint("user_only_skill", among_siblings, &faulty, &sound);

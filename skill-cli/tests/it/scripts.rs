@@ -16,7 +16,7 @@ fn each_interpreter_gives_the_place_of_its_fault() {
     let project = project(&[
         ("a.py", "é = 1\r\nif é = 2:\r\n    pass\r\n"),
         ("b.sh", "echo on\n  done\n"),
-        ("c.js", "import os from 'os';\nlet = = 1;\n"),
+        ("c.js", "import os from 'os';\nconst a = = 1;\n"),
         ("d", "#!/usr/bin/env bash\nif true; then\n"),
         ("e.cjs", "let a = 1;\nexport default a;\n"),
     ]);
@@ -40,7 +40,7 @@ fn each_interpreter_gives_the_place_of_its_fault() {
         .iter()
         .map(place)
         .collect();
-    let places = ["a.py:2:4", "b.sh:2:3", "c.js:2:7", "d:2:1", "e.cjs:2:1"];
+    let places = ["a.py:2:4", "b.sh:2:3", "c.js:2:11", "d:2:1", "e.cjs:2:1"];
     assert_eq!(
         found,
         places.map(|place| format!("script_syntax tea/{place}"))

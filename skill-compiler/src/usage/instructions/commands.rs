@@ -180,15 +180,17 @@ impl Rules<'_> {
                 .take(3)
                 .position(|it| files.binary_search(&it.as_str()).is_ok());
             let script = script.filter(|at| {
-                at.checked_sub(1)
-                    .map_or(kind != Kind::Code && !has_runner, |at| {
-                        is_runner(&words[at])
-                    })
+                at.checked_sub(1).map_or(
+                    kind != Kind::Code && !has_runner && !self.patterns.is_empty(),
+                    |at| is_runner(&words[at]),
+                )
             });
             let is_ruled = self.patterns.iter().any(|rule| rule[0] == *program);
             let is_setup = words.iter().take(4).any(|word| is_among(word, SETTING_UP))
                 || (program != "git" && is_among(verb, "add dev"));
-            let is_ordered = kind == Kind::Order && program.starts_with(char::is_lowercase);
+            let is_ordered = kind == Kind::Order
+                && program.starts_with(char::is_lowercase)
+                && !program.contains('/');
             let is_example =
                 !is_setup && (script.is_some() || (is_ruled && kind != Kind::Code) || is_ordered);
             let length = script.unwrap_or(usize::from(is_ruled && words.len() > 1)) + 1;

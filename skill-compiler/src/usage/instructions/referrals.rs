@@ -13,7 +13,7 @@ use include_skill_format::text::occurrences;
 use super::sentence::{Sentence, is_in_table};
 use crate::checked::Referral;
 use crate::content::context::is_among;
-use crate::content::documents::Document;
+use crate::content::documents::{Document, Stretch};
 use crate::libraries::nearest;
 use crate::usage::line_at;
 use crate::{Checked, File};
@@ -106,6 +106,15 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
         .0
         .contains(&format!(":{name}"));
     if !sentence.is_firm() || is_foreign || is_qualified || document.is_in_block(span.start) {
+        return None;
+    }
+    // In quotes or in a longer span, it is something to say or to hear.
+    let said = line_at(&document.text, span.start).0.trim_end_matches('"');
+    let is_in_phrase = |code: &Stretch| code.range.len() > name.len() + 4 && before.ends_with(' ');
+    if said.matches('"').count() % 2 == 1
+        || document.code_at(span.start).is_some_and(is_in_phrase)
+        || (form == Form::Near && sentence.is_for_people())
+    {
         return None;
     }
     let is_call = match form {
@@ -272,7 +281,8 @@ fn is_kin(name: &str, own: &str) -> bool {
     let is_base = own
         .strip_prefix(name)
         .is_some_and(|rest| rest.starts_with('-'));
-    !is_base && (shared >= 5 || name.as_bytes()[..shared].contains(&b'-'))
+    // Many unrelated names share their first word.
+    !is_base && shared >= name.find('-').map_or(5, |first| first + 4)
 }
 
 /// Whether two names of several words differ only in how the last one ends.

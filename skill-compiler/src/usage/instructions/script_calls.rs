@@ -318,9 +318,8 @@ fn passes_on(file: &Document<'_>) -> bool {
     // A shell script that hands its arguments to a function of its own has kept them.
     let hands_over = |line: &str| {
         let first = line.trim_start().split(' ').next().unwrap_or_default();
-        !is_among(first, "for echo printf log #")
-            && !line.contains("getopt")
-            && !(is_name(first) && file.text.contains(&format!("{first}()")))
+        let is_own = is_name(first) && file.text.contains(&format!("{first}()"));
+        !(is_own || is_among(first, "for echo printf log #") || line.contains("getopt"))
     };
     has_any(&file.text, PASSES_ON)
         || (Language::of(file) == Some(Language::Shell)

@@ -13,8 +13,6 @@ use crate::matching;
 use crate::usage::Subject;
 
 const USING: &str = "use using call calling invoke invoking via with through run launch";
-/// Claude Code keeps these from a subagent.
-const NOT_IN_FORKS: &str = "AskUserQuestion EnterPlanMode";
 
 pub(super) fn check(
     skill: &Subject<'_>,
@@ -59,7 +57,7 @@ pub(super) fn check(
             .iter()
             .any(|it| it.specifier.is_none() && matching::names(it, word));
         let is_listed = |rules: &Vec<Rule<'_>>| rules.iter().any(|rule| grants(rule, word));
-        let (lint, message, help) = if is_asking || (is_fork && is_among(word, NOT_IN_FORKS)) {
+        let (lint, message, help) = if is_asking || (is_fork && word == "AskUserQuestion") {
             let help = "remove `context: fork`, or take the answer as an argument";
             (
                 Lint::ForkAsks,
@@ -93,8 +91,8 @@ pub(super) fn check(
         let sentence = Sentence::around(text, span.clone());
         let is_told = match word {
             _ if is_asking => {
-                let is_order =
-                    sentence.starts_with_only("first then") || text[..start].ends_with(", ");
+                let is_order = sentence.starts_with_only("first then")
+                    || (text[..start].ends_with(", ") && after.starts_with(" the "));
                 is_order && sentence.precedes(2, "user")
             }
             _ if is_plain && !is_tool => sentence.follows(1, "use using"),
