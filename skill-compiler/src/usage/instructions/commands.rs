@@ -107,8 +107,13 @@ pub(super) fn check(
         let is_ordered =
             (is_span || is_shell) && sentence.follows(if is_span { 1 } else { 4 }, "run execute");
         let kind = match is_ordered && sentence.starts_with_only(ORDERS) {
-            // Between quotes, it is what a user might say.
-            true if !text[..range.start].ends_with("\"run ") => Kind::Order,
+            // Between quotes it is what a user might say, and after a label it is for reference.
+            true if !["\"run ", ": ", ":** "]
+                .iter()
+                .any(|it| text[..range.start].ends_with(it)) =>
+            {
+                Kind::Order
+            }
             _ if is_ordered || is_shell => Kind::Example,
             _ => Kind::Code,
         };

@@ -82,7 +82,8 @@ pub(super) fn check(
             continue;
         };
         // `Read` and `Task` are plain words too, and `WebFetch` is not.
-        let is_plain = !word[1..].contains(|letter: char| letter.is_uppercase() || letter == '_');
+        let is_plain = word == "PowerShell"
+            || !word[1..].contains(|letter: char| letter.is_uppercase() || letter == '_');
         let noun = after.trim_start_matches(['`', '*']);
         let is_tool = noun.starts_with(" tool") && !noun.starts_with(" tooling");
         if is_plain && !is_tool && !after.starts_with('`') && !is_asking {
@@ -102,8 +103,10 @@ pub(super) fn check(
         let is_others =
             sentence.follows(8, "agent agents subagent subagents") && !is_among(word, "Task Agent");
         let is_choice = sentence.precedes(1, "or") || sentence.follows(1, "or");
-        let is_aside =
-            text[..start].ends_with('(') || sentence.is_passive() || is_in_table(text, start);
+        let is_aside = text[..start].ends_with('(')
+            || text[..start].ends_with("Using ")
+            || sentence.is_passive()
+            || is_in_table(text, start);
         if is_told
             && !is_aside
             && !is_choice
