@@ -6,6 +6,9 @@ use jsonc_parser::ast::{self, ObjectPropName};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
+/// A sample that nests deeper is passed over.
+const DEPTH: usize = 64;
+
 /// A value, with its bytes in the file.
 pub(super) struct Sample {
     pub(super) span: Range<usize>,
@@ -103,7 +106,6 @@ fn mended(text: &str) -> Option<String> {
                     matches!(word, "true" | "false" | "null") || word.parse::<f64>().is_ok();
                 match word.len() {
                     _ if is_key || is_json => word.to_owned(),
-                    // The empty key marks what stands for any value.
                     length if last == ':' && length > 1 => {
                         format!("\"{}\"", ".".repeat(length - 2))
                     }
@@ -122,9 +124,6 @@ fn mended(text: &str) -> Option<String> {
         }
     }
 }
-
-/// A sample that nests deeper is passed over.
-const DEPTH: usize = 64;
 
 fn sample(value: &ast::Value<'_>, start: usize) -> Sample {
     let span = |node: &dyn Ranged| start + node.start()..start + node.end();
