@@ -91,10 +91,15 @@ impl Prose {
         // A table of old and new has its warning for one column only.
         let is_later_cell = title.is_some() && before.iter().any(|word| word == CODE);
         let above = [title, lead_in.filter(|_| !is_later_cell)];
-        if is_negated(sentence)
+        let is_remedy = is_told
+            && after.first().is_some_and(|word| word == "instead")
+            && after.get(1).is_none_or(|word| word != "of");
+        // "Running `x` is forbidden" tells no one to run it.
+        let is_subject = matches!(sentence, [verb, ..] if verb.ends_with("ing") && is(VERBS, verb));
+        if (is_negated(sentence) && !is_remedy)
             || above.iter().flatten().any(|words| is_warning(words))
             || self.text()[..start].ends_with("~~")
-            || (!is_told && is_disowned(&after))
+            || ((!is_told || is_subject) && is_disowned(&after))
         {
             return Stance::Warned;
         }
@@ -137,6 +142,7 @@ fn denial(words: &[String], at: usize) -> Option<Denial> {
         || (own == "not" && is("can do may must shall should", previous))
         || (own == "no" && is("circumstance circumstances need", next))
         || (is("avoid avoiding", own) && (previous != "to" || is(VERBS, next)))
+        || (previous, own) == ("stay", "away")
         || is_delegated
     {
         Some(Denial::Clause)
@@ -234,7 +240,12 @@ fn is_warning(words: &[String]) -> bool {
     let is_open = |at: usize| {
         let mut rest = words[at + 1..].iter().map(String::as_str);
         let object = rest.find(|word| !is(FILLERS, word) && !is(VERBS, word) && *word != "do");
-        object.is_none_or(|word| is(", : as from in since because usage example examples", word))
+        object.is_none_or(|word| {
+            is(
+                ", : as from in since because usage example examples called executed invoked used",
+                word,
+            )
+        })
     };
     let warns = |at: usize| {
         // "See what would be removed:" is no label.
@@ -290,7 +301,7 @@ fn is_disowned(after: &[String]) -> bool {
         let is_not = is("never not", word(0)) || word(0).ends_with("n't");
         let is_this = |word| is(". , : ) either it that them these this those", word);
         (is_not && is(VERBS, word(1)) && is_this(word(2)))
-            || (is_not && is("allowed available exist permitted supported", word(1)))
+            || (is_not && is("allowed available exist permitted supported work", word(1)))
             || (is_not && word(1) == "be" && is("called executed invoked run used", word(2)))
             || (is_not && word(1) == "for" && is("agents you", word(2)))
             || (word(0) == "be" && word(1) == "avoided")
