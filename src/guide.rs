@@ -14,8 +14,10 @@
 //! | [`cli`] | The `include-skill` command, its exit codes and its JSON output |
 //! | [`compatibility`] | What each field means here and in other agents |
 //!
+//! # Elsewhere
+//!
 //! The pages on running skills are in the `guide` of `include-skill-runtime`, and the one on evals
-//! is in that of `include-skill-eval`.
+//! is in that of `include-skill-eval`. The example programs are in the repository's folder `examples`.
 
 // The pages write their links as references. Markdown takes the first definition of each, so those of
 // `guide_links.md` lead to modules in place of files. Doctests go without it, so that a failure names

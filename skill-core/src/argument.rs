@@ -40,11 +40,13 @@ impl Argument {
         Self(Form::Json(json.into()))
     }
 
+    #[inline]
     pub(crate) fn as_str(&self) -> &str {
         let (Form::Text(text) | Form::Json(text)) = &self.0;
         text
     }
 
+    #[inline]
     pub(crate) fn write_json(&self, out: &mut String) {
         match &self.0 {
             Form::Text(text) => json::write_string(text, out),
@@ -56,6 +58,7 @@ impl Argument {
 macro_rules! convert {
     ($form:ident: $($source:ty),*) => {$(
         impl From<$source> for Argument {
+            #[inline]
             fn from(value: $source) -> Self {
                 Self(Form::$form(value.to_string()))
             }
@@ -69,6 +72,7 @@ convert!(Json: bool, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, us
 macro_rules! convert_float {
     ($($source:ty),*) => {$(
         impl From<$source> for Argument {
+            #[inline]
             fn from(value: $source) -> Self {
                 let form = if value.is_finite() { Form::Json } else { Form::Text };
                 Self(form(format!("{value:?}")))
@@ -80,12 +84,14 @@ macro_rules! convert_float {
 convert_float!(f32, f64);
 
 impl<T: Into<Argument>> From<Option<T>> for Argument {
+    #[inline]
     fn from(value: Option<T>) -> Self {
         value.map_or_else(|| Self::json("null"), Into::into)
     }
 }
 
 impl<T: Into<Argument>> From<Vec<T>> for Argument {
+    #[inline]
     fn from(items: Vec<T>) -> Self {
         let mut list = String::new();
         let write = |item: T, out: &mut String| item.into().write_json(out);
@@ -95,6 +101,7 @@ impl<T: Into<Argument>> From<Vec<T>> for Argument {
 }
 
 impl<T: Into<Argument>, const N: usize> From<[T; N]> for Argument {
+    #[inline]
     fn from(items: [T; N]) -> Self {
         Vec::from(items).into()
     }

@@ -137,6 +137,7 @@ impl SkillBuilder {
     /// assert_eq!(chai.resources(), tea.resources());
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn resources_of(self, skill: &Skill) -> Self {
         self.resources(skill.resources())
     }
@@ -153,6 +154,7 @@ impl SkillBuilder {
     /// # Errors
     ///
     /// [`ErrorKind::Invalid`](crate::ErrorKind::Invalid), with a diagnostic for every problem.
+    #[inline]
     pub fn build(self) -> Result<Skill, Error> {
         let levels = Levels::default();
         let mut findings = Findings::new(&levels, &Tools::BUILT_IN);
@@ -184,6 +186,7 @@ impl SkillBuilder {
         Ok(Skill::new(Contents::new(source, fields, body, resources)))
     }
 
+    #[inline]
     fn frontmatter(&self, findings: &mut Findings<'_>) -> Page {
         let mut page = Page {
             source: "---\n".to_owned(),
@@ -215,6 +218,7 @@ impl SkillBuilder {
 }
 
 /// The last file that was given for each path.
+#[inline]
 fn latest(mut files: Vec<Resource>) -> Vec<Resource> {
     files.reverse();
     sort::by(&mut files, |a, b| a.path().cmp(b.path()));
@@ -229,6 +233,7 @@ struct Page {
 }
 
 impl Page {
+    #[inline]
     fn field(&mut self, key: &str, text: &str) -> Range<usize> {
         self.source.push_str(key);
         Kind::Plain.pack(key, &mut self.fields);
@@ -236,6 +241,7 @@ impl Page {
         self.value(text)
     }
 
+    #[inline]
     fn metadata(&mut self, metadata: &BTreeMap<String, String>, findings: &mut Findings<'_>) {
         self.source.push_str("metadata:\n");
         let mut entries = String::new();
@@ -254,6 +260,7 @@ impl Page {
         Kind::Map.pack(&entries, &mut self.fields);
     }
 
+    #[inline]
     fn value(&mut self, text: &str) -> Range<usize> {
         self.source.push_str(": ");
         let span = self.quoted(text);
@@ -262,6 +269,7 @@ impl Page {
     }
 
     /// A JSON string is also a YAML string.
+    #[inline]
     fn quoted(&mut self, text: &str) -> Range<usize> {
         let start = self.source.len();
         json::write_string(text, &mut self.source);

@@ -79,6 +79,7 @@ impl Skill {
     /// assert_eq!(skill.allowed_tools(), Some(vec!["Read", "Bash(git diff:*)"]));
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn allowed_tools(&self) -> Option<Vec<&str>> {
         if let Some(None) = self.data().field("disallowed-tools").map(tools) {
             return Some(Vec::new());
@@ -96,6 +97,7 @@ impl Skill {
     /// assert_eq!(skill.disallowed_tools(), ["Write", "Edit"]);
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn disallowed_tools(&self) -> Vec<&str> {
         self.data().list("disallowed-tools", tools)
     }
@@ -124,6 +126,7 @@ impl Skill {
     /// assert_eq!(skill.provider_preferences()[0].provider(), "anthropic");
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn provider_preferences(&self) -> Vec<ProviderPreference<'_>> {
         self.data().list("provider_preferences", preferences)
     }
@@ -138,6 +141,7 @@ impl Skill {
     /// assert_eq!(skill.model_roles(), ["critique", "general"]);
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn model_roles(&self) -> Vec<&str> {
         self.data().list("model_role", roles)
     }
@@ -258,6 +262,7 @@ impl Skill {
     ///
     /// Other events and handler types, which `unsupported_hook` reports, are only in
     /// [`frontmatter`](Self::frontmatter).
+    #[inline]
     pub fn hooks(&self) -> Vec<Hook<'_>> {
         hook::hooks(self.data())
     }

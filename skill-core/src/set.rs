@@ -51,6 +51,7 @@ impl SkillSet {
         Self::from_vec(skills.into_iter().map(Into::into).collect())
     }
 
+    #[inline]
     fn from_vec(mut skills: Vec<Skill>) -> Result<Self, Error> {
         sort::by(&mut skills, |a, b| a.name().cmp(b.name()));
         skills.dedup();
@@ -102,6 +103,7 @@ impl SkillSet {
     /// assert_eq!((skills.get("tea"), skills.get("coffee")), (Some(&tea), None));
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Skill> {
         let skills = self.as_slice();
         skills.get(
@@ -120,6 +122,7 @@ impl SkillSet {
     /// assert_eq!(SkillSet::new([&tea, &chai])?.iter().next(), Some(&chai));
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn iter(&self) -> std::slice::Iter<'_, Skill> {
         self.as_slice().iter()
     }
@@ -133,6 +136,7 @@ impl SkillSet {
     /// assert_eq!(SkillSet::new([tea, chai])?.len(), 2);
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn len(&self) -> usize {
         self.as_slice().len()
     }
@@ -143,10 +147,12 @@ impl SkillSet {
     /// # use include_skill::SkillSet;
     /// assert!(SkillSet::default().is_empty());
     /// ```
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.as_slice().is_empty()
     }
 
+    #[inline]
     fn as_slice(&self) -> &[Skill] {
         match &self.__skills {
             Skills::Static(skills) => skills,
@@ -156,6 +162,7 @@ impl SkillSet {
 }
 
 impl Default for SkillSet {
+    #[inline]
     fn default() -> Self {
         let __skills = Skills::Static(&[]);
         Self { __skills }
@@ -163,6 +170,7 @@ impl Default for SkillSet {
 }
 
 impl From<Skill> for SkillSet {
+    #[inline]
     fn from(skill: Skill) -> Self {
         let __skills = Skills::Loaded(Arc::new([skill]));
         Self { __skills }
@@ -170,12 +178,14 @@ impl From<Skill> for SkillSet {
 }
 
 impl From<&Skill> for SkillSet {
+    #[inline]
     fn from(skill: &Skill) -> Self {
         skill.clone().into()
     }
 }
 
 impl From<&SkillSet> for SkillSet {
+    #[inline]
     fn from(set: &SkillSet) -> Self {
         set.clone()
     }
@@ -185,6 +195,7 @@ impl<'a> IntoIterator for &'a SkillSet {
     type Item = &'a Skill;
     type IntoIter = std::slice::Iter<'a, Skill>;
 
+    #[inline]
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
@@ -194,12 +205,14 @@ impl IntoIterator for SkillSet {
     type Item = Skill;
     type IntoIter = std::vec::IntoIter<Skill>;
 
+    #[inline]
     fn into_iter(self) -> Self::IntoIter {
         Vec::from(self.as_slice()).into_iter()
     }
 }
 
 impl PartialEq for SkillSet {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.as_slice() == other.as_slice()
     }
@@ -208,6 +221,7 @@ impl PartialEq for SkillSet {
 impl Eq for SkillSet {}
 
 impl fmt::Debug for SkillSet {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.iter().map(Skill::name)).finish()
     }

@@ -185,6 +185,7 @@ impl Skill {
 }
 
 impl PartialEq for Skill {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         // Clones are compared often, and may hold many megabytes.
         let is_clone = match (&self.__handle, &other.__handle) {
@@ -211,6 +212,7 @@ impl From<&Skill> for Skill {
 }
 
 impl fmt::Debug for Skill {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Skill")
             .field("name", &self.name())

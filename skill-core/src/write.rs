@@ -33,6 +33,7 @@ impl Skill {
         self.write_folder(folder.as_ref())
     }
 
+    #[inline]
     fn write_folder(&self, root: &Path) -> Result<(), Error> {
         fs::create_dir_all(root).map_err(|error| writing(root, error))?;
         let resources = self.resources().iter();
@@ -48,11 +49,13 @@ impl Skill {
     }
 }
 
+#[inline]
 fn writing(path: &Path, error: io::Error) -> Error {
     let message = format!("cannot write {path:?}: {error}");
     caused(ErrorKind::Io(error.kind()), message, error)
 }
 
+#[inline]
 fn write_file(root: &Path, relative: &str, bytes: &[u8], executable: bool) -> io::Result<()> {
     let mut path = root.to_owned();
     for (depth, name) in relative.split('/').enumerate() {
@@ -88,6 +91,7 @@ fn write_file(root: &Path, relative: &str, bytes: &[u8], executable: bool) -> io
     }
 }
 
+#[inline]
 fn create_file(path: &Path, bytes: &[u8], executable: bool) -> io::Result<()> {
     let mut options = OpenOptions::new();
     options.write(true).create_new(true);
@@ -98,6 +102,7 @@ fn create_file(path: &Path, bytes: &[u8], executable: bool) -> io::Result<()> {
     options.open(path)?.write_all(bytes)
 }
 
+#[inline]
 fn create_folder(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(existing) if existing.is_dir() => Ok(()),

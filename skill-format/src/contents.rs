@@ -42,6 +42,7 @@ pub struct Contents {
 
 impl Contents {
     /// `fields` is the packed frontmatter, and `body` is where the text after it starts.
+    #[inline]
     pub fn new(source: String, fields: String, body: usize, resources: Vec<Resource>) -> Self {
         let bounds =
             |whole, part: &str| (offset_in(whole, part), offset_in(whole, part) + part.len());
@@ -67,6 +68,7 @@ impl Contents {
     }
 
     /// Sets the names of the siblings that it needs, which must come sorted.
+    #[inline]
     pub fn set_dependencies(&mut self, names: &[&str]) {
         let mut items = String::new();
         for name in names {
@@ -105,6 +107,7 @@ impl Contents {
 
 impl<'a> Data<'a> {
     /// A copy that has these resources in place of its own.
+    #[inline]
     pub fn with_resources(self, resources: Vec<Resource>) -> Contents {
         let (source, fields) = (self.source.to_owned(), self.fields.to_owned());
         Contents {
@@ -172,6 +175,7 @@ impl<'a> Data<'a> {
     }
 
     /// A field that restricts the skill, and has no effect because its value is invalid.
+    #[inline]
     pub fn void_restriction(self) -> Option<&'static str> {
         let is_void = |name: &&str| {
             self.field(name).is_some_and(|value| match *name {

@@ -58,6 +58,7 @@ pub enum ErrorKind {
 
 impl Error {
     /// What went wrong.
+    #[inline]
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -71,12 +72,14 @@ impl Error {
     /// let rules = error.diagnostics().iter().map(|found| found.rule());
     /// assert!(rules.take(2).eq(["invalid_name", "missing_field"]));
     /// ```
+    #[inline]
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
 }
 
 /// Makes an error. This is no method, so that users of [`Error`] cannot.
+#[inline]
 pub fn error(kind: ErrorKind, message: String) -> Error {
     Error {
         kind,
@@ -87,6 +90,7 @@ pub fn error(kind: ErrorKind, message: String) -> Error {
 }
 
 /// Makes an [`ErrorKind::Invalid`] error that holds these diagnostics.
+#[inline]
 pub fn invalid(diagnostics: &[Diagnostic]) -> Error {
     let errors = diagnostics
         .iter()
@@ -102,6 +106,7 @@ pub fn invalid(diagnostics: &[Diagnostic]) -> Error {
 /// # Errors
 ///
 /// [`invalid`], if any of them is an error.
+#[inline]
 pub fn if_any(diagnostics: &[Diagnostic]) -> Result<(), Error> {
     let mut levels = diagnostics.iter().map(Diagnostic::level);
     match levels.any(|level| level == Level::Error) {
@@ -111,6 +116,7 @@ pub fn if_any(diagnostics: &[Diagnostic]) -> Result<(), Error> {
 }
 
 /// Makes the error of a failed verification. The notes follow the diagnostics.
+#[inline]
 pub fn drift(diagnostics: Vec<Diagnostic>, notes: &[String]) -> Error {
     let shown = Abridged::new(&diagnostics).shown;
     let mut parts: Vec<String> = shown.iter().map(ToString::to_string).collect();
@@ -138,6 +144,7 @@ pub fn caused(
 }
 
 impl fmt::Display for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
@@ -145,6 +152,7 @@ impl fmt::Display for Error {
 
 // `unwrap` and `fn main() -> Result` print this form, and a snippet should survive both.
 impl fmt::Debug for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
             ErrorKind::Drift => write!(f, "Drift:\n{self}"),
@@ -154,6 +162,7 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {
+    #[inline]
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         Some(&*self.cause.as_ref()?.0)
     }

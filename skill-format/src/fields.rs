@@ -73,6 +73,7 @@ pub fn roles(value: Value<'_>) -> Option<Vec<&str>> {
 }
 
 /// A list of tool rules.
+#[inline]
 pub fn tools(value: Value<'_>) -> Option<Vec<&str>> {
     if value.as_list().is_none() {
         return rule::entries(text(value)?);
@@ -108,6 +109,7 @@ pub fn is_name_character(character: char) -> bool {
 }
 
 /// A list of providers, each with a model.
+#[inline]
 pub fn preferences(value: Value<'_>) -> Option<Vec<ProviderPreference<'_>>> {
     let read = |entry| {
         Some(ProviderPreference {

@@ -2,6 +2,9 @@
 //!
 //! The other crates of `include-skill` share these definitions, and require this one at an exact
 //! version. Depend on `include-skill`, which re-exports the types that are part of its API.
+//!
+//! Every program that embeds a skill compiles this crate, and most call little of it. So a function
+//! that rendering does not need is `#[inline]`, and is optimised only where it is used.
 
 pub mod check;
 pub mod contents;

@@ -11,6 +11,7 @@ pub struct Rule<'a> {
 
 impl<'a> Rule<'a> {
     /// Parses an entry. `None` means that it does not name one tool.
+    #[inline]
     pub fn parse(entry: &'a str) -> Option<Self> {
         let entry = entry.trim();
         let (tool, specifier) = match entry.split_once('(') {
@@ -26,6 +27,7 @@ impl<'a> Rule<'a> {
 }
 
 /// The entries of a tool list that is one text, or `None` if one of them is malformed.
+#[inline]
 pub fn entries(text: &str) -> Option<Vec<&str>> {
     let entries = split(text, |c, _| c == ',' || c.is_whitespace())?;
     entries.iter().all(is_well_formed).then_some(entries)
@@ -33,6 +35,7 @@ pub fn entries(text: &str) -> Option<Vec<&str>> {
 
 /// The entries in one item of a YAML list. `[Read Bash]` is one item and means two tools, while
 /// the name of an MCP server may hold blanks, as in `Azure MCP/documentation`.
+#[inline]
 pub fn entries_of_item(item: &str) -> Option<Vec<&str>> {
     let mut entries = Vec::new();
     for entry in split(item, |c, _| c == ',')? {
@@ -53,6 +56,7 @@ pub fn entries_of_item(item: &str) -> Option<Vec<&str>> {
 
 /// Splits outside parentheses, or gives `None` if one stays open. `separates` gets each character
 /// and the text after it.
+#[inline]
 fn split(text: &str, separates: fn(char, &str) -> bool) -> Option<Vec<&str>> {
     let (mut depth, mut read) = (0_usize, 0);
     let parts = text.split(|c: char| {
@@ -71,6 +75,7 @@ fn split(text: &str, separates: fn(char, &str) -> bool) -> Option<Vec<&str>> {
     (depth == 0).then_some(parts)
 }
 
+#[inline]
 fn is_well_formed(entry: &&str) -> bool {
     // A list inside quotes, `"[Read, Write]"`, would else name two tools that do not exist.
     let is_tool = |name: &str| !name.is_empty() && !name.contains([')', '[', ']', '"', '\'']);

@@ -45,6 +45,7 @@ pub enum Kind {
 
 impl Kind {
     /// Appends a value of this kind to `packed`.
+    #[inline]
     pub fn pack(self, content: &str, packed: &mut String) {
         packed.push(char::from(self as u8));
         packed.push_str(&content.len().to_string());
@@ -144,6 +145,7 @@ impl<'a> Value<'a> {
     /// assert_eq!(value.as_i64(), Some(16));
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn as_i64(self) -> Option<i64> {
         self.integer()?.try_into().ok()
     }
@@ -159,6 +161,7 @@ impl<'a> Value<'a> {
     /// assert_eq!(value.as_f64(), Some(1.5));
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn as_f64(self) -> Option<f64> {
         let text = self.plain()?;
         match text {
@@ -215,12 +218,14 @@ impl<'a> Value<'a> {
     /// assert_eq!(value.to_json(), r#"[2,"2"]"#);
     /// # Ok::<(), include_skill::Error>(())
     /// ```
+    #[inline]
     pub fn to_json(self) -> String {
         let mut json = String::new();
         write_json(self, &mut json);
         json
     }
 
+    #[inline]
     fn integer(self) -> Option<i128> {
         let text = self.plain()?;
         let (digits, radix) = match text.split_at_checked(2) {
@@ -259,6 +264,7 @@ pub fn items(value: Value<'_>) -> impl Iterator<Item = Value<'_>> + Clone {
     std::iter::from_fn(move || Value::take(&mut rest))
 }
 
+#[inline]
 fn write_json(value: Value<'_>, json: &mut String) {
     if let Some(entries) = value.as_map() {
         write_map(entries, json, write_json);
@@ -278,6 +284,7 @@ fn write_json(value: Value<'_>, json: &mut String) {
 }
 
 impl fmt::Debug for Value<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.to_json())
     }

@@ -5,10 +5,10 @@ use include_skill_format::lint::{Group, Lint};
 const INTRODUCTION: &str = "\
 # Lints
 
-<!-- Made from skill-core/src/lint.rs. To write it again: UPDATE_DOCS=1 cargo test docs -->
+<!-- Made from skill-format/src/lint. To write it again: UPDATE_DOCS=1 cargo test docs -->
 
 Set levels with `allow(..)`, `warn(..)` and `deny(..)` in the macros, with `-A`, `-W` and `-D` on the
-command line, on a `Loader`, or once for all in the [package's settings](checking.md#package-settings). Each takes
+command line, on a `Loader`, or once for all in the [package's settings][checking#package-settings]. Each takes
 a lint or a group, and a lint's own level beats its group's. `include-skill explain LINT` prints an
 entry of this page.
 
@@ -52,6 +52,7 @@ fn the_lints_page_is_current() {
             );
         }
     }
+    page += "\n[checking#package-settings]: checking.md#package-settings\n";
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write("docs/lints.md", &page).unwrap();
     }

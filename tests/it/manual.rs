@@ -8,8 +8,7 @@ use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 fn pages(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap();
-    let files = entries.map(|entry| entry.unwrap().path());
-    files.filter(|file| !file.ends_with("links.md")).collect()
+    entries.map(|entry| entry.unwrap().path()).collect()
 }
 
 /// The kind, the label and the target of each link that stays in the repository.
@@ -85,11 +84,19 @@ fn every_page_is_in_the_readme_and_each_for_users_is_in_one_crate() {
 }
 
 #[test]
-fn the_links_of_the_runtimes_pages_are_redefined_for_rustdoc() {
-    let own = Path::new("skill-runtime/docs");
+fn the_links_of_each_guide_are_redefined_for_rustdoc() {
+    redefine("src/guide.rs", "src/guide_links.md");
+    redefine("skill-runtime/src/guide.rs", "skill-runtime/docs/links.md");
+}
+
+fn redefine(guide: &str, stored: &str) {
+    let guide = fs::read_to_string(guide).unwrap();
+    let is_own = |file: &str| guide.contains(&format!("docs/{file}"));
     let mut definitions = BTreeMap::new();
-    for page in pages("skill-runtime/docs") {
-        let page = Path::new("docs").join(page.file_name().unwrap());
+    for page in pages("docs") {
+        if !is_own(page.file_name().unwrap().to_str().unwrap()) {
+            continue;
+        }
         for (kind, label, target) in links(&page) {
             let (file, anchor) = target.split_at(target.find('#').unwrap_or(target.len()));
             if file.is_empty() {
@@ -97,7 +104,7 @@ fn the_links_of_the_runtimes_pages_are_redefined_for_rustdoc() {
             }
             let is_reference = kind == LinkType::Reference;
             assert!(is_reference, "{page:?}: link to {target} as [text][label]");
-            let item = match file.strip_suffix(".md").filter(|_| own.join(file).exists()) {
+            let item = match file.strip_suffix(".md").filter(|_| is_own(file)) {
                 Some(name) => format!("::{}{anchor}", name.replace('-', "_")),
                 None => "#elsewhere".to_owned(),
             };
@@ -108,10 +115,10 @@ fn the_links_of_the_runtimes_pages_are_redefined_for_rustdoc() {
     }
     let text = definitions.into_values().collect::<String>() + "\n";
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(own.join("links.md"), &text).unwrap();
+        fs::write(stored, &text).unwrap();
     }
     assert!(
-        fs::read_to_string(own.join("links.md")).unwrap() == text,
+        fs::read_to_string(stored).unwrap() == text,
         "run `UPDATE_DOCS=1 cargo test manual`"
     );
 }

@@ -15,6 +15,7 @@ const MARKER: &str = "include-skill:";
 pub(super) struct Allowed(Vec<(Range<usize>, Vec<Lint>)>);
 
 impl Allowed {
+    #[inline]
     pub(super) fn new(text: &str) -> Self {
         let mut covered = Vec::new();
         if occurrences(text, MARKER, 9).next().is_none() {
@@ -47,6 +48,7 @@ impl Allowed {
         Self(covered)
     }
 
+    #[inline]
     pub(super) fn covers(&self, lint: Lint, offset: usize) -> bool {
         let next = self.0.partition_point(|(line, _)| line.end <= offset);
         let covered = self.0.get(next).filter(|(line, _)| line.start <= offset);
@@ -55,6 +57,7 @@ impl Allowed {
 }
 
 /// The lints that a comment on this line names, and whether the line holds nothing else.
+#[inline]
 fn comment(line: &str) -> Option<(Vec<Lint>, bool)> {
     let (before, rest) = line.split_once(MARKER)?;
     let (names, after) = rest.trim_start().strip_prefix("allow(")?.split_once(')')?;
@@ -74,6 +77,7 @@ fn comment(line: &str) -> Option<(Vec<Lint>, bool)> {
     Some((lints.collect(), stands_alone))
 }
 
+#[inline]
 fn margin_off(line: &str) -> &str {
     line.trim_start_matches([' ', '\t', '>', '\u{feff}'])
 }

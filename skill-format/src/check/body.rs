@@ -16,6 +16,7 @@ use crate::text::offset_in;
 const LINES: usize = 500;
 
 /// Checks the body that starts at `start`. Without `files`, paths are not looked up.
+#[inline]
 pub fn body(
     source: &str,
     start: usize,
@@ -42,11 +43,13 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
+    #[inline]
     fn span(&self, part: &str) -> Range<usize> {
         let start = offset_in(self.source, part);
         start..start + part.len()
     }
 
+    #[inline]
     fn length(&self, findings: &mut Findings<'_>) {
         let text = self.text.trim();
         if text.is_empty() {
@@ -68,6 +71,7 @@ impl Body<'_> {
         }
     }
 
+    #[inline]
     fn arguments(&self, declared: &[&str], findings: &mut Findings<'_>) {
         if declared.is_empty() || !findings.wants(Lint::UnknownArgument) {
             return;
@@ -99,6 +103,7 @@ impl Body<'_> {
         }
     }
 
+    #[inline]
     fn skill_dir_paths(&self, files: &Inventory<'_>, findings: &mut Findings<'_>) {
         for (at, _) in self.text.match_indices('$') {
             let rest = SKILL_DIR
@@ -119,6 +124,7 @@ impl Body<'_> {
         }
     }
 
+    #[inline]
     fn mentions(&self, files: &Inventory<'_>, findings: &mut Findings<'_>) {
         if !findings.wants(Lint::MissingMention) {
             return;
@@ -134,6 +140,7 @@ impl Body<'_> {
         }
     }
 
+    #[inline]
     fn missing(
         &self,
         lint: Lint,
@@ -157,6 +164,7 @@ impl Body<'_> {
 }
 
 /// The path that `text` starts with, unless a wildcard or placeholder is part of it.
+#[inline]
 fn leading_path(text: &str) -> Option<&str> {
     let is_path = |character: char| character.is_alphanumeric() || "/._-+@".contains(character);
     let (path, rest) = text.split_at(

@@ -13,6 +13,7 @@ const MANY_BYTES: u64 = 16 << 20;
 
 /// Checks the resources, given by path and size and sorted by path. Returns whether they are
 /// within the limits. SKILL.md counts towards those too.
+#[inline]
 pub fn files(files: &[(&str, u64)], source_size: u64, findings: &mut Findings<'_>) -> bool {
     let count = files.len() + 1;
     let bytes = files
@@ -56,6 +57,7 @@ pub fn files(files: &[(&str, u64)], source_size: u64, findings: &mut Findings<'_
     true
 }
 
+#[inline]
 fn largest(files: &[(&str, u64)]) -> String {
     let mut files = files.to_vec();
     sort::by(&mut files, |a, b| b.1.cmp(&a.1));
@@ -70,6 +72,7 @@ fn largest(files: &[(&str, u64)]) -> String {
     )
 }
 
+#[inline]
 fn size_text(bytes: u64) -> String {
     match bytes {
         ..0x400 => format!("{bytes} B"),
@@ -78,6 +81,7 @@ fn size_text(bytes: u64) -> String {
     }
 }
 
+#[inline]
 fn case_collisions(files: &[(&str, u64)], findings: &mut Findings<'_>) {
     // Each file and folder: the folder that holds it with its name in lower case, and its path.
     let mut entries = vec![(("", "skill.md".to_owned()), "SKILL.md")];
@@ -110,6 +114,7 @@ fn case_collisions(files: &[(&str, u64)], findings: &mut Findings<'_>) {
 }
 
 /// Sorts files that came from memory, and drops those whose path no folder could hold.
+#[inline]
 pub fn paths(files: &mut Vec<Resource>, findings: &mut Findings<'_>) {
     let mut refuse = |path: &str, fault: &str, help: &str| {
         findings.add(

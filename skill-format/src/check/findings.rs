@@ -23,12 +23,14 @@ pub enum Place {
 }
 
 impl From<Range<usize>> for Place {
+    #[inline]
     fn from(span: Range<usize>) -> Self {
         Self::Source(span)
     }
 }
 
 impl From<&str> for Place {
+    #[inline]
     fn from(path: &str) -> Self {
         Self::File(path.to_owned())
     }
@@ -52,6 +54,7 @@ pub struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     /// An empty sink.
+    #[inline]
     pub fn new(levels: &'a Levels, tools: &'static Tools) -> Self {
         Self {
             tools,
@@ -61,11 +64,13 @@ impl<'a> Findings<'a> {
     }
 
     /// Whether a pass for this lint could report anything.
+    #[inline]
     pub fn wants(&self, lint: Lint) -> bool {
         self.levels.get(lint).is_some()
     }
 
     /// Looking for a near name costs a pass over all names, so only the first problems get one.
+    #[inline]
     pub fn affords_suggestion(&self) -> bool {
         self.list.len() < 100
     }
@@ -76,6 +81,7 @@ impl<'a> Findings<'a> {
     }
 
     /// As [`add`](Self::add), with a fix or another detail.
+    #[inline]
     pub fn add_with(
         &mut self,
         lint: Lint,
@@ -98,11 +104,13 @@ impl<'a> Findings<'a> {
     }
 
     /// The diagnostics, where the text that was checked is the `SKILL.md` of `folder`.
+    #[inline]
     pub fn finish(self, folder: &Path, source: &str) -> Vec<Diagnostic> {
         self.finish_in(folder, &folder.join("SKILL.md"), source)
     }
 
     /// Sorts by position, and finds all lines and columns in one pass over the text of `file`.
+    #[inline]
     pub fn finish_in(mut self, folder: &Path, file: &Path, text: &str) -> Vec<Diagnostic> {
         if self.list.is_empty() {
             return Vec::new();
@@ -144,6 +152,7 @@ impl<'a> Findings<'a> {
 }
 
 impl Place {
+    #[inline]
     fn order(&self) -> (Option<&str>, usize) {
         match self {
             Self::Source(span) => (None, span.start),
@@ -152,6 +161,7 @@ impl Place {
     }
 }
 
+#[inline]
 fn label(lint: Lint) -> &'static str {
     match lint {
         Lint::DuplicateField | Lint::DuplicateSkill => "used again here",
@@ -178,6 +188,7 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline]
     fn new(source: &'a str) -> Self {
         let offset = source.len() - source.trim_start_matches('\u{feff}').len();
         Self {
@@ -189,6 +200,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[inline]
     fn advance(&mut self, to: usize) {
         let mut to = to.clamp(self.offset, self.source.len());
         while !self.source.is_char_boundary(to) {
@@ -202,6 +214,7 @@ impl<'a> Cursor<'a> {
         self.offset = to;
     }
 
+    #[inline]
     fn excerpt(&self, end: usize, label: &'static str) -> Excerpt {
         let before = &self.source[self.line_start..self.offset];
         let before = match before.char_indices().nth_back(CONTEXT) {

@@ -8,6 +8,7 @@ const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
 
 /// Reports the characters that a reader of the text cannot see.
+#[inline]
 pub fn hidden_text(lint: Lint, source: &str, findings: &mut Findings<'_>) {
     // Macros run unoptimised, where only `memchr` is fast, which `str::contains` avoids. Every tag
     // character starts with the byte F3, and each of the others with E2.
@@ -32,6 +33,7 @@ pub fn hidden_text(lint: Lint, source: &str, findings: &mut Findings<'_>) {
     }
 }
 
+#[inline]
 fn first_hidden(line: &str) -> Option<(usize, char)> {
     let mut flag_end = 0;
     line.char_indices().find(|&(at, character)| {
@@ -44,6 +46,7 @@ fn first_hidden(line: &str) -> Option<(usize, char)> {
 }
 
 /// The length of the region code that makes a black flag into, say, the flag of Wales.
+#[inline]
 fn flag_tags(text: &str) -> usize {
     let is_code = |tag: &char| matches!(tag, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
     let count = text.chars().take(7).take_while(is_code).count();

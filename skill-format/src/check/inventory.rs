@@ -46,6 +46,7 @@ pub struct Inventory<'a> {
 
 impl<'a> Inventory<'a> {
     /// `paths` must be sorted.
+    #[inline]
     pub fn new(
         paths: Vec<&'a str>,
         left_out: &'a BTreeMap<String, LeftOut>,
@@ -64,12 +65,14 @@ impl<'a> Inventory<'a> {
     }
 
     /// Notes a link that leaves the skill by this path from its folder, and perhaps for a sibling.
+    #[inline]
     pub fn note_outside(&self, path: String) -> Detail {
         self.beside.borrow_mut().extend(sibling_path(&path));
         Detail::Outside(path)
     }
 
     /// Whether nothing is at this normalised path, and no other diagnostic says so.
+    #[inline]
     pub fn lacks(&self, path: &str) -> bool {
         !(matches!(path, "" | "SKILL.md")
             || self.paths.binary_search(&path).is_ok()
@@ -78,6 +81,7 @@ impl<'a> Inventory<'a> {
             || self.left_out.get(path) == Some(&LeftOut::Crate))
     }
 
+    #[inline]
     fn has_files_under(&self, folder: &str) -> bool {
         let folder = format!("{folder}/");
         let next = self.paths.partition_point(|own| *own < folder.as_str());
@@ -87,21 +91,25 @@ impl<'a> Inventory<'a> {
     }
 
     /// Whether there is a folder at this normalised path.
+    #[inline]
     pub fn has_folder(&self, path: &str) -> bool {
         self.folders.contains(path) || self.has_files_under(path)
     }
 
     /// Looking for a near name costs a pass over all names, so only the first problems get one.
+    #[inline]
     pub fn affords_suggestion(&self) -> bool {
         self.suggestions.replace(self.suggestions.get() + 1) < 100
     }
 
     /// Whether a path may still be compared with so many others, which keeps growth linear.
+    #[inline]
     pub fn affords_search(&self, count: usize) -> bool {
         self.comparisons.replace(self.comparisons.get() + count) < 100_000
     }
 
     /// The one file whose path differs from this by letter case alone.
+    #[inline]
     pub fn in_other_case(&self, path: &str) -> Option<&'a str> {
         if path.eq_ignore_ascii_case("SKILL.md") {
             return Some("SKILL.md");
@@ -124,6 +132,7 @@ impl<'a> Inventory<'a> {
 
     /// The fix for a `path` in the wrong letter case, whose end is written at this span of a text.
     /// For any other that the skill lacks, the detail says that it may be found around the skill.
+    #[inline]
     pub fn respell(&self, text: &str, span: Range<usize>, path: &str) -> Detail {
         let edit = || {
             let right = self.in_other_case(path)?;
@@ -141,6 +150,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// Why this path, or a folder above it, is not in the skill.
+    #[inline]
     pub fn why_left_out(&self, path: &str) -> Option<LeftOut> {
         if self.left_out.is_empty() {
             return None;
@@ -151,6 +161,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// The fix for a path that the skill lacks.
+    #[inline]
     pub fn help(&self, path: &str) -> String {
         let why = match self.why_left_out(path) {
             Some(LeftOut::Excluded) => {
@@ -169,6 +180,7 @@ impl<'a> Inventory<'a> {
         format!("the file was left out as {why}; `include({path:?})` embeds it")
     }
 
+    #[inline]
     fn near(&self, path: &str) -> Option<String> {
         let mut paths = self.paths.clone();
         paths.push("SKILL.md");
@@ -208,16 +220,19 @@ impl<'a> Inventory<'a> {
 }
 
 /// A path that leaves the skill, from the folder above it. `None` if it leaves that one too.
+#[inline]
 pub fn sibling_path(path: &str) -> Option<String> {
     normalise(&format!("skill/{path}")).filter(|path| !path.is_empty())
 }
 
 /// Whether the path stands for many, or for one that is filled in later.
+#[inline]
 pub fn is_pattern(path: &str) -> bool {
     path.contains(['{', '}', '<', '>', '$', '*', '[', ']', '|', '…']) || path.contains("...")
 }
 
 /// What follows the last dot of a file's name. `.env` has none.
+#[inline]
 pub fn extension(path: &str) -> Option<&str> {
     let mut rest = path.as_bytes();
     loop {
@@ -230,6 +245,7 @@ pub fn extension(path: &str) -> Option<&str> {
 }
 
 /// Whether the path is in one of the three folders that the format names.
+#[inline]
 pub fn is_in_skill_folder(path: &str) -> bool {
     matches!(
         path.split_once('/'),
@@ -238,6 +254,7 @@ pub fn is_in_skill_folder(path: &str) -> bool {
 }
 
 /// Whether a missing file can only have been meant as the skill's, and not as the user's.
+#[inline]
 pub fn is_surely_ours(path: &str) -> bool {
     extension(path)
         .is_some_and(|extension| extension.eq_ignore_ascii_case("md") || is_in_skill_folder(path))

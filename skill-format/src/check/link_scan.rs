@@ -11,6 +11,7 @@ pub type Link = (Range<usize>, String);
 
 /// Those candidates that are surely links. The builder may link no CommonMark parser, so where this
 /// is in doubt it leaves a link out: a good skill is never refused.
+#[inline]
 pub(crate) fn sure_links(body: &str, mut candidates: Vec<Link>) -> Vec<Link> {
     let (code, html) = (markdown::code(body), html(body));
     let is_prose = |at: usize| {
@@ -45,6 +46,7 @@ pub(crate) fn sure_links(body: &str, mut candidates: Vec<Link>) -> Vec<Link> {
     candidates
 }
 
+#[inline]
 fn has_escape(target: &str) -> bool {
     let mut escaped = target.split('\\').skip(1);
     escaped.any(|rest| !rest.starts_with(char::is_alphanumeric))
@@ -74,6 +76,7 @@ fn labels(body: &str, is_prose: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
 }
 
 /// The comments, and the blocks that start with a tag, in order.
+#[inline]
 fn html(body: &str) -> Vec<Range<usize>> {
     let (mut found, mut done) = (Vec::new(), 0);
     for (at, _) in body.match_indices('<') {
@@ -112,12 +115,14 @@ fn html(body: &str) -> Vec<Range<usize>> {
     found
 }
 
+#[inline]
 fn is_escaped(body: &str, at: usize) -> bool {
     let before = body[..at].bytes().rev();
     before.take_while(|&byte| byte == b'\\').count() % 2 == 1
 }
 
 /// Whatever follows `](` or `[label]:`: every link's target, and some text that only looks like one.
+#[inline]
 pub fn candidates(body: &str) -> Vec<Link> {
     let mut found = Vec::new();
     let mut previous = None;
@@ -153,6 +158,7 @@ pub fn candidates(body: &str) -> Vec<Link> {
     found
 }
 
+#[inline]
 fn destination(text: &str) -> &str {
     if let Some(inner) = text.strip_prefix('<') {
         return inner.split(['<', '>', '\n']).next().unwrap_or(inner);

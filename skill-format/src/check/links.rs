@@ -6,6 +6,7 @@ use super::{Findings, Inventory};
 use crate::lint::Lint;
 use crate::places::paths::normalise;
 
+#[inline]
 pub(super) fn links(
     source: &str,
     offset: usize,
@@ -41,6 +42,7 @@ pub(super) fn links(
     }
 }
 
+#[inline]
 fn fault(target: &str, files: &Inventory<'_>) -> Option<(Lint, String)> {
     let path = target
         .split(['#', '?'])
@@ -62,6 +64,7 @@ fn fault(target: &str, files: &Inventory<'_>) -> Option<(Lint, String)> {
 }
 
 /// Whether a link's target is a path from the file that holds it.
+#[inline]
 pub fn is_relative(target: &str) -> bool {
     let is_scheme = |text: &str| {
         text.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -76,6 +79,7 @@ pub fn is_relative(target: &str) -> bool {
 }
 
 /// Reads the `%20` and the like in a link.
+#[inline]
 pub fn percent_decode(text: &str) -> String {
     let mut pieces = text.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());

@@ -11,6 +11,7 @@ pub const SOURCE_BYTES: u64 = 4 << 20;
 const FRONTMATTER_BYTES: usize = 64 << 10;
 
 /// Checks a skill's name.
+#[inline]
 pub fn name(name: &str, span: Range<usize>, findings: &mut Findings<'_>) {
     let Some(fault) = name_fault(name) else {
         return;
@@ -23,6 +24,7 @@ pub fn name(name: &str, span: Range<usize>, findings: &mut Findings<'_>) {
 }
 
 /// What is wrong with a name, if anything.
+#[inline]
 pub fn name_fault(name: &str) -> Option<String> {
     let length = name.chars().count();
     if let Some(bad) = name
@@ -46,12 +48,14 @@ pub fn name_fault(name: &str) -> Option<String> {
     }
 }
 
+#[inline]
 fn is_name_letter(character: char) -> bool {
     (character.is_alphanumeric() && character.to_lowercase().eq([character])) || is_mark(character)
 }
 
 /// Many scripts cannot be written without combining marks. The standard library tells them only by
 /// how it escapes them: alone, but not after a letter.
+#[inline]
 pub fn is_mark(character: char) -> bool {
     !character.is_ascii()
         && character.escape_debug().len() > 1
@@ -59,6 +63,7 @@ pub fn is_mark(character: char) -> bool {
 }
 
 /// The valid name that is closest to `text`.
+#[inline]
 fn slug(text: &str) -> Option<String> {
     let lower = text.to_lowercase();
     let words: Vec<&str> = lower
@@ -70,6 +75,7 @@ fn slug(text: &str) -> Option<String> {
 }
 
 /// Reports that a field which every skill needs is absent or empty.
+#[inline]
 pub fn missing_field(field: &str, fault: &str, span: Range<usize>, findings: &mut Findings<'_>) {
     let example = if field == "name" {
         "my-skill"
@@ -86,6 +92,7 @@ pub fn missing_field(field: &str, fault: &str, span: Range<usize>, findings: &mu
 }
 
 /// Checks the length of a field that has a limit.
+#[inline]
 pub fn length(field: &str, text: &str, span: Range<usize>, findings: &mut Findings<'_>) {
     let most = match field {
         "description" => 1024,
@@ -104,6 +111,7 @@ pub fn length(field: &str, text: &str, span: Range<usize>, findings: &mut Findin
 }
 
 /// Whether SKILL.md is within its limit.
+#[inline]
 pub fn source_size(size: u64, findings: &mut Findings<'_>) -> bool {
     if size > SOURCE_BYTES {
         let message = format!("SKILL.md is {size} bytes, and the limit is 4 MiB");
@@ -114,6 +122,7 @@ pub fn source_size(size: u64, findings: &mut Findings<'_>) -> bool {
 }
 
 /// Whether the frontmatter is within its limit.
+#[inline]
 pub fn frontmatter_size(span: Range<usize>, findings: &mut Findings<'_>) -> bool {
     let size = span.len();
     if size > FRONTMATTER_BYTES {
@@ -129,6 +138,7 @@ pub fn frontmatter_size(span: Range<usize>, findings: &mut Findings<'_>) -> bool
 }
 
 /// Whether the text is free of NUL, which is how UTF-16 with no byte order mark reads as UTF-8.
+#[inline]
 pub fn no_nul(source: &str, findings: &mut Findings<'_>) -> bool {
     let nul = source.find('\0');
     if let Some(at) = nul {

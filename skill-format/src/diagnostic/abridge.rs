@@ -25,6 +25,7 @@ impl Abridged {
         Self::from_vec(diagnostics.into_iter().collect())
     }
 
+    #[inline]
     fn from_vec(all: Vec<&Diagnostic>) -> Self {
         let repeats = repeats(&all);
         let is_warning = |index: usize| all[index].0.level != Level::Error;
@@ -67,6 +68,7 @@ impl Abridged {
     }
 
     /// How many were left out, as a sentence.
+    #[inline]
     pub fn left_out(&self) -> Option<String> {
         let more =
             |count, noun| format!("{count} more {noun}{}", if count == 1 { "" } else { "s" });
@@ -83,6 +85,7 @@ impl Abridged {
 
 /// For each diagnostic, those that it stands for: itself and its repeats, or none if it is a repeat.
 /// What is an error by default is never folded, since each must be mended before anything works.
+#[inline]
 fn repeats(all: &[&Diagnostic]) -> Vec<Vec<usize>> {
     let said = |index: usize| {
         let found = &all[index].0;
@@ -104,6 +107,7 @@ fn repeats(all: &[&Diagnostic]) -> Vec<Vec<usize>> {
     repeats
 }
 
+#[inline]
 fn other_places(all: &[&Diagnostic], others: &[usize]) -> String {
     let mut note = String::from("also at");
     for (count, &index) in others.iter().take(PLACES).enumerate() {
@@ -121,6 +125,7 @@ fn other_places(all: &[&Diagnostic], others: &[usize]) -> String {
 }
 
 impl fmt::Display for Abridged {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut gap = "";
         for diagnostic in &self.shown {

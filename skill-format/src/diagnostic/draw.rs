@@ -7,6 +7,7 @@ use crate::text::printable;
 
 /// For a program that links no other crate. It has no colours, and takes every character for one
 /// column wide.
+#[inline]
 pub(crate) fn plain(diagnostic: &Parts, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let (line, column) = (diagnostic.line, diagnostic.column);
     let margin = " ".repeat(line.to_string().len());

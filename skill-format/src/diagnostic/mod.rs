@@ -56,28 +56,33 @@ pub struct Parts {
 }
 
 /// Opens a diagnostic. This is no method, so that users of [`Diagnostic`] cannot.
+#[inline]
 pub fn parts(diagnostic: &Diagnostic) -> &Parts {
     &diagnostic.0
 }
 
 /// As [`parts`], to change it.
+#[inline]
 pub fn parts_mut(diagnostic: &mut Diagnostic) -> &mut Parts {
     &mut diagnostic.0
 }
 
 impl Parts {
     /// Whether it is a warning that denying `warnings` leaves alone.
+    #[inline]
     pub fn is_spared(&self) -> bool {
         self.level == Level::Warning && !self.lint.group().is_in_warnings()
     }
 
     /// How to make it an error, if that takes `strict`.
+    #[inline]
     pub fn note(&self) -> Option<&'static str> {
         let is_raised = self.is_spared() && self.lint != Lint::StaleBaseline;
         is_raised.then_some("`deny(strict)` or `-D strict` makes this an error")
     }
 
     /// The notes to draw under it.
+    #[inline]
     pub fn notes(&self) -> Vec<String> {
         match (&self.notes, self.note()) {
             (Some(notes), _) => notes.clone(),
@@ -87,6 +92,7 @@ impl Parts {
     }
 
     /// The column after the marked text, unless the problem is with a whole file.
+    #[inline]
     pub fn end_column(&self) -> Option<usize> {
         Some(self.column + self.excerpt.as_ref()?.width)
     }
@@ -97,6 +103,7 @@ impl Parts {
 pub struct Draw(pub fn(&Parts, &mut fmt::Formatter<'_>) -> fmt::Result);
 
 impl PartialEq for Draw {
+    #[inline]
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -105,6 +112,7 @@ impl PartialEq for Draw {
 impl Eq for Draw {}
 
 impl fmt::Display for Diagnostic {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (self.0.draw.0)(&self.0, f)
     }
@@ -129,6 +137,7 @@ pub enum Detail {
 
 // A fix holds the file's own text, with any credential that is in it.
 impl fmt::Debug for Detail {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("..")
     }
@@ -149,11 +158,13 @@ pub struct Excerpt {
 
 impl Diagnostic {
     /// The lint's name, such as `dead_link`.
+    #[inline]
     pub fn rule(&self) -> &str {
         self.0.lint.name()
     }
 
     /// The lint's level under the options in force.
+    #[inline]
     pub fn level(&self) -> Level {
         self.0.level
     }
@@ -168,6 +179,7 @@ impl Diagnostic {
     /// // Line 5: See [it](times.md).
     /// assert_eq!(diagnostic.message(), "the link to `times.md` leads to no file of the skill");
     /// ```
+    #[inline]
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -182,6 +194,7 @@ impl Diagnostic {
     /// // Line 5: See [it](times.md).
     /// assert_eq!(diagnostic.help(), "add `times.md` to the skill, or correct the path");
     /// ```
+    #[inline]
     pub fn help(&self) -> &str {
         &self.0.help
     }
@@ -196,16 +209,19 @@ impl Diagnostic {
     /// // Line 5: See [it](times.md).
     /// assert_eq!(diagnostic.file(), std::path::Path::new("tea/SKILL.md"));
     /// ```
+    #[inline]
     pub fn file(&self) -> &Path {
         &self.0.file
     }
 
     /// The line, from 1. A problem with a whole file is at line 1, column 1.
+    #[inline]
     pub fn line(&self) -> usize {
         self.0.line
     }
 
     /// The column in characters, from 1.
+    #[inline]
     pub fn column(&self) -> usize {
         self.0.column
     }

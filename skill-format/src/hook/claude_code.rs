@@ -6,6 +6,7 @@ use super::paths::{self, PluginRoot};
 use crate::Data;
 
 /// Why Claude Code would not find the skill's file that a hook runs, if it would not.
+#[inline]
 pub fn lost_path(hook: &Hook<'_>, skill: Data<'_>, is_in_plugin: bool) -> Option<String> {
     let args = hook.args().unwrap_or_default();
     let line = [&[hook.command()], &args[..]].concat().join(" ");

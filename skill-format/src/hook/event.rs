@@ -29,6 +29,7 @@ impl HookEvent {
     ];
 
     /// Its key under `hooks`.
+    #[inline]
     pub fn name(self) -> &'static str {
         match self {
             Self::PreToolUse => "PreToolUse",
@@ -41,6 +42,7 @@ impl HookEvent {
     }
 
     /// The event with exactly this name.
+    #[inline]
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|event| event.name() == name)
     }

@@ -59,44 +59,52 @@ pub struct Hook<'a> {
 impl<'a> Hook<'a> {
     /// One of `PreToolUse`, `PostToolUse`, `UserPromptSubmit`, `SessionStart`, `SessionEnd` and
     /// `Stop`.
+    #[inline]
     pub fn event(&self) -> &'a str {
         self.event.name()
     }
 
     /// The tools it applies to: `*`, names joined by `|` or `,`, or a regex. `None` takes all.
+    #[inline]
     pub fn matcher(&self) -> Option<&'a str> {
         self.matcher
     }
 
     /// The shell command, in which `./x` is a file of the skill. With [`args`](Self::args), it is
     /// the program alone.
+    #[inline]
     pub fn command(&self) -> &'a str {
         self.command
     }
 
     /// The `args` key. If it is there, no shell runs, and each item is one argument.
+    #[inline]
     pub fn args(&self) -> Option<Vec<&'a str>> {
         let items = field(self.handler, "args")?.as_list()?;
         items.map(value::scalar).collect()
     }
 
     /// The `if` key: a tool rule, such as `Bash(git *)`, that a call must fit for the hook to run.
+    #[inline]
     pub fn condition(&self) -> Option<&'a str> {
         field(self.handler, "if").and_then(text)
     }
 
     /// Whether `once` is set, which removes the hook after its first successful run.
+    #[inline]
     pub fn runs_once(&self) -> bool {
         field(self.handler, "once").and_then(flag) == Some(true)
     }
 
     /// How long the command may run, if the skill says.
+    #[inline]
     pub fn timeout(&self) -> Option<Duration> {
         field(self.handler, "timeout").and_then(seconds)
     }
 }
 
 /// Why the command cannot be run as its author meant it, going by the handler's keys.
+#[inline]
 pub fn obstacle(hook: &Hook<'_>) -> Option<String> {
     let has_args = hook.args().is_some();
     if !has_args && field(hook.handler, "args").is_some() {
@@ -121,12 +129,14 @@ pub fn obstacle(hook: &Hook<'_>) -> Option<String> {
 }
 
 /// The skill's `command` hooks, in the order they were written.
+#[inline]
 pub fn hooks(skill: Data<'_>) -> Vec<Hook<'_>> {
     let handlers = handlers(skill).into_iter();
     handlers.filter_map(|(_, hook)| hook.ok()).collect()
 }
 
 /// Every handler under the name of its event: the hook, or why it is none that can be run.
+#[inline]
 pub fn handlers(skill: Data<'_>) -> Vec<(&str, Result<Hook<'_>, &'static str>)> {
     let mut found = Vec::new();
     let Some(events) = skill.field("hooks").and_then(Value::as_map) else {
@@ -144,6 +154,7 @@ pub fn handlers(skill: Data<'_>) -> Vec<(&str, Result<Hook<'_>, &'static str>)> 
     found
 }
 
+#[inline]
 fn read<'a>(event: &str, group: Value<'a>, handler: Value<'a>) -> Result<Hook<'a>, &'static str> {
     let event = HookEvent::from_name(event).ok_or("there is no such event here")?;
     let command = field(handler, "command")
@@ -159,11 +170,13 @@ fn read<'a>(event: &str, group: Value<'a>, handler: Value<'a>) -> Result<Hook<'a
 }
 
 /// A handler's `type`, which is `command` unless it is given.
+#[inline]
 pub fn handler_type(handler: Value<'_>) -> Option<&str> {
     field(handler, "type").map_or(Some("command"), text)
 }
 
 /// A `timeout`.
+#[inline]
 pub fn seconds(value: Value<'_>) -> Option<Duration> {
     let duration = Duration::try_from_secs_f64(text(value)?.parse().ok()?).ok()?;
     (!duration.is_zero()).then_some(duration)
@@ -171,6 +184,7 @@ pub fn seconds(value: Value<'_>) -> Option<Duration> {
 
 /// Whether the hook's failure counts as a block, by `onFailure: block`. It never does on `Stop`,
 /// where a broken hook would keep the model going.
+#[inline]
 pub fn blocks_on_failure(hook: &Hook<'_>) -> bool {
     hook.event != HookEvent::Stop
         && field(hook.handler, "onFailure").and_then(text) == Some("block")

@@ -42,6 +42,7 @@ pub enum Role {
 
 impl HookPath<'_> {
     /// Whether it names one thing, and is no pattern.
+    #[inline]
     pub fn is_literal(&self) -> bool {
         !self.word.is_empty()
             && !self.word.contains(['*', '?', '$', '[', '{', '\\'])
@@ -49,16 +50,19 @@ impl HookPath<'_> {
     }
 
     /// Whether the skill has it.
+    #[inline]
     pub fn is_in(&self, skill: Data<'_>) -> bool {
         skill.holds(self.word) || self.quoted.is_some_and(|path| skill.holds(path))
     }
 
     /// Whether it is `./x` and means the skill's file, which other agents would not find.
+    #[inline]
     pub fn needs_anchor(&self, skill: Data<'_>) -> bool {
         self.is_relative && (self.role == Role::Program || self.is_in(skill))
     }
 
     /// Whether the command runs it from the skill, and the skill lacks it.
+    #[inline]
     pub fn is_missing(&self, skill: Data<'_>) -> bool {
         let is_run = match self.role {
             Role::Program => self.is_relative || self.is_literal(),
@@ -70,6 +74,7 @@ impl HookPath<'_> {
 }
 
 /// Each such path in a shell command, in order.
+#[inline]
 pub fn find(command: &str) -> Vec<HookPath<'_>> {
     let mut paths = Vec::new();
     let (mut quote, mut escaped, mut starts_word) = (None, false, true);
@@ -104,6 +109,7 @@ pub fn find(command: &str) -> Vec<HookPath<'_>> {
     paths
 }
 
+#[inline]
 fn role_after(role: Role, word: &str) -> Role {
     let program = word.rsplit('/').next().unwrap_or(word);
     let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -115,6 +121,7 @@ fn role_after(role: Role, word: &str) -> Role {
     }
 }
 
+#[inline]
 fn path_at(command: &str, at: usize, role: Role, quote: Option<char>) -> Option<HookPath<'_>> {
     let text = &command[at..];
     let relative = text.strip_prefix("./");
@@ -136,6 +143,7 @@ fn path_at(command: &str, at: usize, role: Role, quote: Option<char>) -> Option<
 }
 
 /// What follows `$NAME/`, `${NAME}/` or `"${NAME}"/` at the start of `text`.
+#[inline]
 fn under<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     let text = text.strip_prefix('$')?;
     let rest = match text.strip_prefix('{') {
@@ -145,15 +153,18 @@ fn under<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     rest.trim_start_matches('"').strip_prefix('/')
 }
 
+#[inline]
 fn first_word(text: &str) -> &str {
     text.split(ends_word).next().unwrap_or_default()
 }
 
+#[inline]
 fn ends_word(c: char) -> bool {
     c.is_whitespace() || "\"'`;&|()<>".contains(c)
 }
 
 /// The command with `$SKILL_DIR` in place of the dot of each `./x` that means the skill's file.
+#[inline]
 pub fn anchor(command: &str, skill: Data<'_>) -> String {
     let (mut anchored, mut copied) = (String::new(), 0);
     for path in find(command) {
@@ -185,6 +196,7 @@ pub enum PluginRoot {
 /// # Errors
 ///
 /// If there is no such folder, or `text` needs something else that only a plugin has.
+#[inline]
 pub fn plugin_root(text: &str, skill: Data<'_>) -> Result<Option<PluginRoot>, String> {
     let mut of_plugin = ["CLAUDE_PLUGIN_DATA", "${user_config."].into_iter();
     if let Some(name) = of_plugin.find(|name| text.contains(name)) {

@@ -13,6 +13,7 @@ pub struct Levels {
 
 impl Levels {
     /// A lint's own setting beats its group's, and a later setting beats an earlier one.
+    #[inline]
     pub fn get(&self, lint: Lint) -> Option<Level> {
         let group = lint.group();
         let set = last(&self.lints, lint).or_else(|| last(&self.groups, group));
@@ -30,26 +31,31 @@ impl Levels {
     }
 
     /// Whether an option has this lint's own name. Some then report what they are less sure of, too.
+    #[inline]
     pub fn is_named(&self, lint: Lint) -> bool {
         last(&self.lints, lint).is_some()
     }
 
     /// Sets one lint.
+    #[inline]
     pub fn set_lint(&mut self, lint: Lint, level: Option<Level>) {
         self.lints.push((lint, level));
     }
 
     /// Sets the lints of a group that have no setting of their own.
+    #[inline]
     pub fn set_group(&mut self, group: Group, level: Option<Level>) {
         self.groups.push((group, level));
     }
 
     /// Sets whatever would warn, by the name `strict` or by `warnings`.
+    #[inline]
     pub fn set_warnings(&mut self, is_strict: bool, level: Option<Level>) {
         self.warnings.push((is_strict, level));
     }
 
     /// Adds settings that come after these.
+    #[inline]
     pub fn extend(&mut self, later: &Self) {
         self.lints.extend(&later.lints);
         self.groups.extend(&later.groups);
@@ -57,6 +63,7 @@ impl Levels {
     }
 
     /// Forgets what was denied.
+    #[inline]
     pub fn soften(&mut self) {
         const DENIED: Option<Level> = Some(Level::Error);
         self.lints.retain(|(_, level)| *level != DENIED);

@@ -25,6 +25,7 @@ pub enum Level {
 }
 
 impl fmt::Display for Level {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Warning => "warning",
@@ -39,6 +40,7 @@ const ALLOW: Option<Level> = None;
 
 impl Group {
     /// The default level, in words.
+    #[inline]
     pub fn default_text(self) -> &'static str {
         match self.level() {
             _ if self == Self::Fatal => "always an error",
@@ -50,6 +52,7 @@ impl Group {
 
     /// Whether `deny(warnings)` raises its lints. These groups are closed, so that a new release
     /// breaks no build: a new lint goes into another, which only `deny(strict)` raises.
+    #[inline]
     pub(crate) fn is_in_warnings(self) -> bool {
         matches!(
             self,
@@ -73,11 +76,13 @@ macro_rules! lints {
             pub const ALL: [Self; [$($group_name),*].len()] = [$(Self::$group),*];
 
             /// The name that options use.
+            #[inline]
             pub fn name(self) -> &'static str {
                 match self { $(Self::$group => $group_name,)* }
             }
 
             /// The default level of its lints, where `None` is allowed.
+            #[inline]
             pub fn level(self) -> Option<Level> {
                 match self { $(Self::$group => $level,)* }
             }
@@ -92,21 +97,25 @@ macro_rules! lints {
             pub const ALL: &[Self] = &[$($(Self::$lint,)*)*];
 
             /// The name that options and diagnostics use.
+            #[inline]
             pub fn name(self) -> &'static str {
                 match self { $($(Self::$lint => $name,)*)* }
             }
 
             /// The group that gives its default level.
+            #[inline]
             pub fn group(self) -> Group {
                 match self { $($(Self::$lint => Group::$group,)*)* }
             }
 
             /// When it fires, and why that matters.
+            #[inline]
             pub fn reason(self) -> &'static str {
                 match self { $($(Self::$lint => $reason,)*)* }
             }
 
             /// What to do about it.
+            #[inline]
             pub fn fix(self) -> &'static str {
                 match self { $($(Self::$lint => $fix,)*)* }
             }
@@ -595,6 +604,7 @@ lints! {
 impl Lint {
     /// Whether a comment can allow it. The skill's own text cannot vouch for hidden text, nor for a
     /// field that a host relies on.
+    #[inline]
     pub(crate) fn is_allowable_in_place(self) -> bool {
         match self {
             Self::DeadLink | Self::DoubtfulLink | Self::OutsideLink | Self::LongBody => true,

@@ -16,6 +16,7 @@ enum Base {
 use Base::{Config, Home, Variable};
 
 impl Base {
+    #[inline]
     fn join(self, path: &str) -> Option<PathBuf> {
         let home = || env::home_dir().filter(|home| home.is_absolute());
         let variable = |name| env::var_os(name).map(PathBuf::from);
@@ -49,21 +50,25 @@ pub struct Folders {
 
 impl Folders {
     /// The folder of skills in the project at `root`.
+    #[inline]
     pub fn in_project(&self, root: &Path) -> PathBuf {
         root.join(self.project)
     }
 
     /// The user's own folder of skills, unless it needs a home folder and there is none.
+    #[inline]
     pub fn of_user(&self) -> Option<PathBuf> {
         self.user.0.join(self.user.1)
     }
 
     /// The folder of the agent's own settings on this machine.
+    #[inline]
     pub fn own_folder(&self) -> Option<PathBuf> {
         self.user_mark.0.join(self.user_mark.1)
     }
 
     /// Whether the agent has left its settings on this machine, or in the project at `root`.
+    #[inline]
     pub fn is_present(&self, root: &Path) -> bool {
         let in_project = self.project_marks.iter().map(|mark| root.join(mark));
         let mut marks = in_project.chain(self.own_folder());

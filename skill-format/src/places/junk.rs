@@ -12,6 +12,7 @@ pub const PACKAGES: [&str; 2] = ["node_modules", ".venv"];
 const CACHES: [&str; 4] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
 
 /// Whether a file or folder of this name is junk. Letter case is ignored, as on Windows and macOS.
+#[inline]
 pub fn is_junk(name: &str, is_folder: bool) -> bool {
     let name = name.to_ascii_lowercase();
     let name = name.as_str();
@@ -30,12 +31,14 @@ pub fn is_junk(name: &str, is_folder: bool) -> bool {
 }
 
 /// Whether the file at this path, which has `/` separators, is junk or lies in a folder that is.
+#[inline]
 pub fn is_in_junk(path: &str) -> bool {
     let mut names = path.rsplit('/').enumerate();
     names.any(|(index, name)| is_junk(name, index > 0))
 }
 
 /// Whether an editor, a merge or macOS leaves such a file behind. An author may still want one.
+#[inline]
 pub fn is_litter(name: &str) -> bool {
     let is_autosave = name.len() > 2 && name.starts_with('#') && name.ends_with('#');
     is_autosave

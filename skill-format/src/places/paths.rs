@@ -5,6 +5,7 @@ use std::path::{self, Component, Path, PathBuf};
 
 /// Resolves `.`, `..` and doubled slashes in a path of a skill, which has `/` on every system.
 /// `None` if the path leaves the folder.
+#[inline]
 pub fn normalise(path: &str) -> Option<String> {
     let mut plain = String::with_capacity(path.len());
     for name in path.split('/') {
@@ -24,6 +25,7 @@ pub fn normalise(path: &str) -> Option<String> {
 }
 
 /// Resolves `.` and `..` as text, without a look at the disk, so links stay as they are.
+#[inline]
 pub fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for step in path.components() {
@@ -39,6 +41,7 @@ pub fn without_dots(path: &Path) -> PathBuf {
 }
 
 /// The path from the root, [`without_dots`].
+#[inline]
 pub fn absolute(path: &Path) -> PathBuf {
     without_dots(path::absolute(or_here(path)).as_deref().unwrap_or(path))
 }
@@ -46,6 +49,7 @@ pub fn absolute(path: &Path) -> PathBuf {
 /// Where a path leads: absolute, with the links resolved in as much of it as exists.
 ///
 /// The rest stays as it is written. A `..` in there leads nowhere, and is kept.
+#[inline]
 pub fn resolved(path: &Path) -> PathBuf {
     let whole = path::absolute(or_here(path));
     let whole = whole.as_deref().unwrap_or(path);
@@ -59,6 +63,7 @@ pub fn resolved(path: &Path) -> PathBuf {
 }
 
 /// `.` in place of the empty path, which the system refuses.
+#[inline]
 pub fn or_here(path: &Path) -> &Path {
     match path.as_os_str().is_empty() {
         true => Path::new("."),
@@ -67,6 +72,7 @@ pub fn or_here(path: &Path) -> &Path {
 }
 
 /// A path as text, with `/` on every system.
+#[inline]
 pub fn slashed(path: &Path) -> String {
     let text = path.to_string_lossy();
     match path::MAIN_SEPARATOR {

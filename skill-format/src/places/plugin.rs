@@ -21,6 +21,7 @@ const MANIFESTS: [&str; 5] = [
 /// The plugin of the skill in this folder, whose path must be absolute. A plugin is a folder that has
 /// a plugin's manifest or is listed by a marketplace, and holds the skill where plugins keep theirs:
 /// in `skills/`, or in a group there.
+#[inline]
 pub fn root_of(folder: &Path) -> Option<&Path> {
     let mut above = folder.ancestors().skip(1).take(3);
     let root = above.find(|up| up.ends_with("skills"))?.parent()?;
@@ -29,6 +30,7 @@ pub fn root_of(folder: &Path) -> Option<&Path> {
 }
 
 /// Whether a marketplace in or just above this folder gives it as a plugin's source.
+#[inline]
 fn is_listed(root: &Path) -> bool {
     for market in root.ancestors().take(4) {
         let file = market.join(".claude-plugin/marketplace.json");
@@ -44,6 +46,7 @@ fn is_listed(root: &Path) -> bool {
 }
 
 /// Whether any text of the skill asks for its plugin's folder.
+#[inline]
 pub fn is_named_by(skill: Data<'_>) -> bool {
     let mut texts = skill.resources.iter().filter_map(|file| file.text());
     skill.source.contains(PLUGIN_ROOT_VARIABLE)

@@ -9,6 +9,7 @@ use crate::Data;
 
 /// The names that may be those of the skill's siblings. Most are no skill's, so the caller keeps those
 /// that it knows.
+#[inline]
 pub fn named_by(skill: Data<'_>) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     add_named(skill.source, &mut names);
@@ -24,6 +25,7 @@ pub fn named_by(skill: Data<'_>) -> BTreeSet<String> {
 }
 
 /// Adds the names that one text has in a sibling's place.
+#[inline]
 pub fn add_named(text: &str, names: &mut BTreeSet<String>) {
     let (mut before, mut is_url) = ("", false);
     for piece in text.split('/') {

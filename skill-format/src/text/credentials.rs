@@ -50,6 +50,7 @@ pub struct Credential {
 }
 
 /// The tokens of a text, and then its private keys.
+#[inline]
 pub fn find(text: &str) -> Vec<Credential> {
     let tokens = long_words(text).filter_map(|span| token(text, span));
     let keys = occurrences(text, "PRIVATE KEY", 3).filter_map(|at| private_key(text, at));
@@ -57,6 +58,7 @@ pub fn find(text: &str) -> Vec<Credential> {
 }
 
 /// The text with a star for each character of a credential. No offset moves.
+#[inline]
 pub fn without_credentials(text: &str) -> Cow<'_, str> {
     let found = find(text);
     if found.is_empty() {
@@ -74,6 +76,7 @@ pub fn without_credentials(text: &str) -> Cow<'_, str> {
 
 /// The runs of a token's characters that are long enough for one. It reads back from where such a
 /// run would end, and so passes over most of the text.
+#[inline]
 fn long_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (bytes, mut start) = (text.as_bytes(), 0);
     let is_part = |byte: u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_');
@@ -97,6 +100,7 @@ fn long_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+#[inline]
 fn token(text: &str, span: Range<usize>) -> Option<Credential> {
     let word = &text[span.clone()];
     if !b"sgAxrhnp".contains(&word.as_bytes()[0]) {
@@ -122,6 +126,7 @@ fn token(text: &str, span: Range<usize>) -> Option<Credential> {
 }
 
 /// Whether the text is no placeholder, such as `xxxxxxxx` or `your-key-here`.
+#[inline]
 fn is_random(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     // The keys in Amazon's manuals, and those modelled on them, start with `IOSFO`.
@@ -144,6 +149,7 @@ fn is_random(text: &str) -> bool {
 }
 
 /// A PEM block whose header has `PRIVATE KEY` at `at`, and whose body is more than an ellipsis.
+#[inline]
 fn private_key(text: &str, at: usize) -> Option<Credential> {
     let mut near = at.saturating_sub("-----BEGIN ENCRYPTED ".len())..at;
     let start = near.find(|&start| text.as_bytes()[start..].starts_with(b"-----BEGIN "))?;

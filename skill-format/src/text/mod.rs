@@ -27,11 +27,13 @@ pub fn occurrences<'a>(
 }
 
 /// Characters that change the order of the text around them, or that no editor draws.
+#[inline]
 pub fn is_hidden(character: char) -> bool {
     matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
 /// Spells out as `\u{..}` whatever could steer a terminal or hide in it.
+#[inline]
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -46,6 +48,7 @@ pub fn printable(text: &str) -> String {
 
 /// A line that is [`printable`], and that GitHub's runner would not take for a command. It obeys `::`
 /// at the start of a line, and `##[` anywhere.
+#[inline]
 pub fn for_log(line: &str) -> String {
     let line = printable(line).replace("##[", "## [");
     match line.trim_start().starts_with("::") {

@@ -7,6 +7,7 @@ const LONGEST_MIDDLE: usize = 256;
 pub type Distance = fn(&str, &str) -> usize;
 
 /// The candidate that `wanted` is most likely a slip for.
+#[inline]
 pub fn nearest_by<'a>(
     distance: Distance,
     wanted: &str,
@@ -27,11 +28,13 @@ pub fn nearest_by<'a>(
 
 /// The edits that rewrite one whole text as the other. It needs no other crate, and is right for
 /// names that differ in one place.
+#[inline]
 pub fn rewritten(a: &str, b: &str) -> usize {
     a.chars().count().max(b.chars().count())
 }
 
 /// How many letters of `b` are surely not in `a`.
+#[inline]
 fn lacking(a: &str, b: &str) -> usize {
     let mut surplus = [0_isize; 128];
     for letter in a.chars() {
@@ -45,6 +48,7 @@ fn lacking(a: &str, b: &str) -> usize {
 }
 
 /// The two names without the start and the end that they share.
+#[inline]
 fn middles<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
     let shared = |(a, b): (char, char)| (a == b).then_some(a.len_utf8());
     let start: usize = a.chars().zip(b.chars()).map_while(shared).sum();
