@@ -5,6 +5,8 @@ use std::path::Path;
 
 use include_skill_runtime::Hint;
 
+use super::home::may_advise;
+
 /// The problem, and after it the way out if there is one.
 pub(super) fn explain(problem: &str, hint: Option<&Hint>) -> String {
     match hint.and_then(advice) {
@@ -42,8 +44,9 @@ pub(super) fn advice(hint: &Hint) -> Option<String> {
         Hint::Unconfined => "to run them unconfined, add `--no-sandbox`",
         Hint::Network => "add `--network`",
         Hint::GitConfig => "add `--allow-git-config`",
+        Hint::Readable(path) if !may_advise(path.as_ref()) => return None,
         Hint::Readable(path) => return Some(format!("add `{}`", with_path("--readable", path))),
-        Hint::Writable(path) if env::temp_dir().starts_with(path) => {
+        Hint::Writable(path) if env::temp_dir().starts_with(path) || !may_advise(path.as_ref()) => {
             "have it write to the workspace"
         }
         Hint::Writable(path) => return Some(format!("add `{}`", with_path("--writable", path))),

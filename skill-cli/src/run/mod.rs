@@ -5,6 +5,7 @@ mod conversation;
 mod eval;
 mod eval_advice;
 mod flags;
+mod home;
 mod missing;
 mod powers;
 mod progress;
@@ -20,7 +21,7 @@ use anyhow::Context;
 use include_skill::Loader;
 use include_skill_core::inner::join_words;
 use include_skill_runtime::model::ModelErrorKind;
-use include_skill_runtime::{ErrorKind, Invocation, Preview, Reply, Runtime, Session};
+use include_skill_runtime::{ErrorKind, EventKind, Invocation, Preview, Reply, Runtime, Session};
 
 use self::conversation::{Conversation, follow};
 pub(crate) use self::eval::{EvalArgs, eval};
@@ -145,7 +146,13 @@ pub(crate) fn ask(args: AskArgs) -> Outcome {
 fn open_progress(setup: &Setup, conversation: &Conversation) -> anyhow::Result<Progress> {
     let events = setup.events.as_deref();
     session_file::ensure_two(conversation.session.as_deref(), events)?;
-    Progress::open(events)
+    let progress = Progress::open(events)?;
+    // A dry run names the model on stdout.
+    Ok(if setup.dry_run {
+        progress.showing(|kind| !matches!(kind, EventKind::ModelRouted { .. }))
+    } else {
+        progress
+    })
 }
 
 /// A runtime, and what is known beforehand of the skill that is called in it.
@@ -195,6 +202,7 @@ fn execute(
     progress: &Progress,
     start: impl FnOnce(&mut Session) -> Invocation<'_>,
 ) -> Outcome {
+    setup.missing.expect(&needs);
     let work = async {
         let (mut session, file) = conversation.open(&runtime, setup, flags).await?;
         let mut autosave = Autosave {
@@ -208,7 +216,7 @@ fn execute(
             conversation.is_streamed(),
         )
         .await;
-        setup.missing.conclude(&needs);
+        setup.missing.conclude();
         let outcome = outcome.and_then(|()| autosave.save());
         drop(autosave);
         let closed = session.close().await;
@@ -267,7 +275,7 @@ fn describe(preview: &Preview, needs: &[Need]) -> String {
         progress::route(preview.route())
     );
     if !needs.is_empty() {
-        let flags: Vec<_> = needs.iter().map(|need| need.flag).collect();
+        let flags: Vec<_> = needs.iter().map(|need| need.flag.as_str()).collect();
         text += &format!("appears to need: {}\n", flags.join(" "));
     }
     if !request.system().is_empty() {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
+use include_skill_format::places::paths::resolved;
 use include_skill_runtime::process::LocalExecutor;
 use include_skill_runtime::{Limits, RuntimeBuilder, Shell};
 
@@ -133,6 +134,16 @@ impl Powers {
     /// The folder of the user's that the run is about.
     pub(super) fn project(&self) -> &Path {
         self.workspace.as_deref().unwrap_or(Path::new("."))
+    }
+
+    /// Whether the flags let a process read `path`.
+    pub(super) fn shows(&self, path: &Path) -> bool {
+        let mut granted = self
+            .readable
+            .iter()
+            .chain(&self.writable)
+            .chain(&self.workspace);
+        self.no_sandbox || granted.any(|grant| resolved(path).starts_with(resolved(grant)))
     }
 
     /// Lets git commit as the user.

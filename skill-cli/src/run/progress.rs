@@ -9,11 +9,18 @@ use anyhow::bail;
 use include_skill_runtime::{Event, EventKind, Route};
 
 use super::flags::with_path;
+use super::home::may_advise;
 use super::session_file::create_events;
 use crate::terminal;
 
 /// The most characters shown of a tool's arguments or error.
 const WIDTH: usize = 160;
+
+/// How the warning ends of a shell line that a flag would run.
+const NOT_RUN: [&str; 2] = [
+    "not run: shell preprocessing is off",
+    "not run: the skill is not trusted",
+];
 
 #[derive(Clone)]
 pub(super) struct Progress {
@@ -81,6 +88,10 @@ fn line(kind: &EventKind) -> Option<String> {
             kept_in,
             ..
         } => left(paths, *count, kept_in.as_deref()),
+        // One `missing:` line stands for all of a skill's shell lines.
+        EventKind::Warning { message, .. } if NOT_RUN.iter().any(|end| message.ends_with(end)) => {
+            return None;
+        }
         EventKind::Warning { message, .. } => format!("warning: {message}"),
         _ => return None,
     })
@@ -88,20 +99,30 @@ fn line(kind: &EventKind) -> Option<String> {
 
 /// Names the files that were left in the session's `/tmp` and `HOME`.
 fn left(paths: &[String], count: usize, kept_in: Option<&str>) -> String {
-    let mut names = paths.join(", ");
+    let mut names: Vec<_> = (paths.iter())
+        .map(|path| path.split_inclusive("/.git/").next().unwrap_or(path))
+        .collect();
+    names.dedup();
+    let mut names = names.join(", ");
     if count > paths.len() {
         names += &format!(" and {} more", count - paths.len());
     }
     if let Some(folder) = kept_in {
         return format!("the session's /tmp and HOME are kept in {folder}, with {names}");
     }
-    // The folder right under `/tmp` or `HOME` can be the user's own.
+    // A program's folder under `/tmp` or `HOME` can be the user's own.
     let flag = |path: &String| {
         let (root, rest) = match path.strip_prefix("~/") {
             Some(rest) => (std::env::home_dir()?, rest),
             None => ("/tmp".into(), path.strip_prefix("/tmp/")?),
         };
-        Some(with_path("--writable", root.join(rest.split_once('/')?.0)))
+        let mut folders = rest
+            .match_indices('/')
+            .map(|(end, _)| root.join(&rest[..end]));
+        Some(with_path(
+            "--writable",
+            folders.find(|folder| may_advise(folder))?,
+        ))
     };
     let mut flags: Vec<_> = paths.iter().filter_map(flag).collect();
     flags.dedup();

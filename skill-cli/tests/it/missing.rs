@@ -125,10 +125,115 @@ fn a_skill_that_got_no_tools_is_not_passed_over_in_silence() {
         "{}",
         ran.stdout
     );
-    for line in ["run ./commit --bash --workspace commit", "run ./poem"] {
+    for line in [
+        "run ./commit --bash --workspace commit --network",
+        "run ./poem",
+    ] {
         let ran = Server::start([says("Done.")]).run(&project, line);
         assert!(!ran.stderr.contains("missing"), "{}", ran.stderr);
     }
+}
+
+#[test]
+fn a_hidden_home_is_named_by_its_narrowest_folder_and_never_by_a_secret_one() {
+    let body = "Read `~/.claude/tea/cookie` and ~/.local/share/pot/<name>.session. Not ~/absent/a, ~/, \
+                ~/.config, ~/.config/*, ~/.ssh/config, ~/.aws, $HOME/.gnupg/a, ~/keys or ~/.claude/../.ssh.";
+    let mut project = Project::new()
+        .file("a/SKILL.md", &manifest("a", body))
+        .file(
+            "a/go.sh",
+            "if ! gh auth status; then git log \"${HOME}/.tearc\"; fi",
+        )
+        .file("a/go.py", "Path.home() / '.cup' / 'size'");
+    let files = ".claude/tea/cookie .local/share/pot/a.session .config/gh/hosts .tearc .cup/size \
+                 .config/git/config .config/other/a .ssh/config .aws/config .gnupg/a";
+    for file in files.split(' ') {
+        project = project.file(&format!("home/{file}"), "fine");
+    }
+    let home = project.path().join("home");
+    symlink(".ssh", home.join("keys")).unwrap();
+    let flags = [
+        ".claude/tea",
+        ".config/gh",
+        ".cup",
+        ".local/share/pot",
+        ".tearc",
+    ]
+    .map(|name| format!("--readable {}", home.join(name).display()));
+    let ran = project.run(&["run", "./a", "--dry-run"]);
+    assert!(
+        ran.stdout
+            .contains(&format!("appears to need: {}\n", flags.join(" "))),
+        "{}",
+        ran.stdout
+    );
+
+    let call = || bash("cat ~/.claude/tea/cookie 2>/dev/null; true");
+    let (result, told) = attempt(&project, "run ./a --bash", call());
+    assert!(
+        !result.contains("fine") && told.contains("HOME, which is hidden"),
+        "{told}"
+    );
+    assert!(flags.iter().all(|flag| told.contains(flag)), "{told}");
+    let (result, told) = attempt(
+        &project,
+        &format!("run ./a --bash {}", flags.join(" ")),
+        call(),
+    );
+    assert!(
+        result.contains("fine") && !told.contains("missing"),
+        "{told}"
+    );
+    let (_, told) = attempt(&project, "ask go --bash", bash("cat ~/.ssh/config"));
+    assert!(!told.contains("--readable"), "{told}");
+}
+
+#[test]
+fn a_need_is_named_though_no_tool_failed() {
+    let project = Project::new().file(
+        "a/SKILL.md",
+        &manifest("a", "Have a subagent use curl on it."),
+    );
+    let (_, told) = attempt(&project, "run ./a --bash", bash("true"));
+    assert!(
+        told.contains("`--task`") && told.contains("`--network`"),
+        "{told}"
+    );
+    let (_, told) = attempt(&project, "ask go --bash", bash("echo fetch failed"));
+    assert!(told.contains("`--network`"), "{told}");
+}
+
+#[test]
+fn a_time_out_names_the_missing_connection_first() {
+    let project = Project::new().file("a/SKILL.md", &manifest("a", "Serve localhost:80."));
+    for (line, script, flag) in [
+        ("run ./a", "sleep 20", "`--loopback`"),
+        ("ask go", "sleep 20 # npm install", "`--network`"),
+    ] {
+        let line = format!("{line} --bash --process-timeout 0.05");
+        let (_, told) = attempt(&project, &line, bash(script));
+        let (before, _) = told
+            .split_once("still does, raise `--process-timeout`")
+            .expect(&told);
+        assert!(before.contains(flag), "{told}");
+    }
+}
+
+#[test]
+fn advice_is_short_and_narrow() {
+    let script = "git init -q ~/clone; mkdir -p ~/.config/tea; echo a > ~/.config/tea/a";
+    let (_, told) = attempt(&Project::new(), "ask go --bash", bash(script));
+    assert!(
+        told.contains(": ~/.config/tea/a, ~/clone/.git/") && told.matches(".git/").count() == 1,
+        "{told}"
+    );
+    assert!(told.contains("home/.config/tea "), "{told}");
+
+    let project = Project::new().file("a/SKILL.md", &manifest("a", "!`date` and !`pwd`"));
+    let ran = Server::start([says("done")]).run(&project, "run ./a");
+    assert_eq!(ran.stderr.matches("not run").count(), 1, "{}", ran.stderr);
+    let ran = project.run(&["run", "./a", "--dry-run"]);
+    assert_eq!((ran.stdout + &ran.stderr).matches("model: ").count(), 1);
 }
 
 #[test]
@@ -210,7 +315,7 @@ fn a_path_loads_leniently_and_what_is_ignored_is_named() {
         );
     let ran = project.run(&["run", "plugin/skills/a", "--dry-run"]);
     assert!(
-        ran.code == 0 && ran.stderr.lines().count() == 4,
+        ran.code == 0 && ran.stderr.lines().count() == 3,
         "{}",
         ran.stderr
     );

@@ -4,6 +4,8 @@ use include_skill::{Resource, Skill};
 use include_skill_compiler::matching;
 use include_skill_format::rule::Rule;
 
+use super::user_files;
+use crate::run::flags::with_path;
 use crate::run::powers::Powers;
 
 /// Each list has a `|` between its entries.
@@ -14,16 +16,15 @@ const EDITS: &str = "write tool|edit tool|`write`|`edit`|`glob`|`grep`|save to|s
                      write to|write it to|create a file|create the file|write the file|edit the|update the file";
 const DELEGATES: &str = "subagent|sub-agent|task tool|agent tool";
 const PROJECT: &str = "codebase|this repo|the repo|current project|project root|working tree";
-const NETWORK: &str = "curl |wget |yt-dlp |pip install|pip3 install|npm install|npm i |npx |uvx |uv run|git clone|git fetch|\
+pub(super) const NETWORK: &str = "curl |wget |yt-dlp |pip install|pip3 install|npm install|npm i |npx |uvx |uv run|git clone|git fetch|\
                        git pull|git push|gh pr |gh api |gh issue |gh run |webfetch|websearch|requests.get|requests.post|urlopen(|httpx.";
-const SERVERS: &str = "localhost:|127.0.0.1|http.server";
+pub(super) const SERVERS: &str = "localhost:|127.0.0.1|http.server";
 
+#[derive(Clone)]
 pub(in crate::run) struct Need {
-    pub(in crate::run) flag: &'static str,
+    pub(in crate::run) flag: String,
     /// It follows "the skill appears to".
     pub(super) purpose: &'static str,
-    /// Whether the model lacks a tool without it.
-    pub(super) is_tool: bool,
 }
 
 /// Those that `powers` do not grant.
@@ -54,7 +55,8 @@ pub(in crate::run) fn needs(skill: &Skill, is_trusted: bool, powers: &Powers) ->
             .filter_map(|entry| Rule::parse(entry));
         rules.any(|rule| tools.split('|').any(|tool| matching::names(&rule, tool)))
     };
-    let mut in_code = text.split('`').skip(1).step_by(2).flat_map(str::lines);
+    let code: Vec<_> = text.split('`').skip(1).step_by(2).collect();
+    let mut in_code = code.iter().flat_map(|code| code.lines());
     let is_command = |line: &str| {
         let start = line.trim_start_matches([' ', '$']).split_once(' ');
         start.is_some_and(|(word, _)| PROGRAMS.split('|').any(|program| program == word))
@@ -75,22 +77,29 @@ pub(in crate::run) fn needs(skill: &Skill, is_trusted: bool, powers: &Powers) ->
     let has_network = powers.network || powers.no_sandbox;
     #[rustfmt::skip]
     let all = [
-        (!is_trusted && (runs || !scripts.is_empty()), "--trust", "run programs, and is not trusted", true),
-        (!powers.bash && (runs || lists("Bash")), "--bash", "run commands", true),
-        (!powers.edit && (edits || lists("Write|Edit|Glob|Grep")), "--edit", "work on files", true),
-        (!powers.task && (delegates || lists("Task|Agent")), "--task", "use subagents", false),
-        (!powers.allow_unlisted_tools && is_held_back, "--allow-unlisted-tools", "use tools that its `allowed-tools` leaves out", true),
-        (!powers.allow_shell && has_shell_lines, "--allow-shell", "have shell lines", false),
-        (powers.workspace.is_none() && (says(GIT) || says(PROJECT)), "--workspace .", "work on a project", true),
-        (!has_network && (does(NETWORK) || lists("WebFetch|WebSearch")), "--network", "use the network", false),
-        (!has_network && !powers.loopback && does(SERVERS), "--loopback", "start a local server", false),
+        (!is_trusted && (runs || !scripts.is_empty()), "--trust", "run programs, and is not trusted"),
+        (!powers.bash && (runs || lists("Bash")), "--bash", "run commands"),
+        (!powers.edit && (edits || lists("Write|Edit|Glob|Grep")), "--edit", "work on files"),
+        (!powers.task && (delegates || lists("Task|Agent")), "--task", "use subagents"),
+        (!powers.allow_unlisted_tools && is_held_back, "--allow-unlisted-tools", "use tools that its `allowed-tools` leaves out"),
+        (!powers.allow_shell && has_shell_lines, "--allow-shell", "have shell lines"),
+        (powers.workspace.is_none() && (says(GIT) || says(PROJECT)), "--workspace .", "work on a project"),
+        (!has_network && (does(NETWORK) || lists("WebFetch|WebSearch")), "--network", "use the network"),
+        (!has_network && !powers.loopback && does(SERVERS), "--loopback", "start a local server"),
     ];
     let needed = all.into_iter().filter(|(is_needed, ..)| *is_needed);
-    needed
-        .map(|(_, flag, purpose, is_tool)| Need {
-            flag,
-            purpose,
-            is_tool,
-        })
-        .collect()
+    let needed = needed.map(|(_, flag, purpose)| Need {
+        flag: flag.to_owned(),
+        purpose,
+    });
+    let texts = [&[skill.instructions()], &scripts[..]].concat();
+    let files = user_files::wanted(&texts, &[code, scripts].concat());
+    let hidden = files
+        .iter()
+        .filter(|path| !powers.shows(path))
+        .map(|path| Need {
+            flag: with_path("--readable", path),
+            purpose: "use files in your HOME, which is hidden from it",
+        });
+    needed.chain(hidden).collect()
 }

@@ -3,11 +3,12 @@
 mod guess;
 mod ignored;
 mod symptoms;
+mod user_files;
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use include_skill_runtime::EventKind;
+use include_skill_runtime::{EventKind, Hint};
 
 pub(super) use self::guess::{Need, needs};
 pub(super) use self::ignored::warn_of_ignored;
@@ -24,19 +25,42 @@ struct State {
     told: BTreeSet<String>,
     /// The arguments of the tool call that is running.
     input: String,
-    /// Whether a tool call has failed, for whatever reason.
-    has_failed: bool,
+    /// What the skill that is called appears to need.
+    needs: Vec<Need>,
 }
 
 impl State {
-    fn has_lacked(&self) -> bool {
-        self.has_failed || !self.told.is_empty()
+    fn has_told(&self, flag: &str) -> bool {
+        self.told.iter().any(|told| told.contains(flag))
     }
 }
 
 impl Missing {
+    pub(super) fn expect(&self, needs: &[Need]) {
+        self.state().needs = needs.to_vec();
+    }
+
     pub(super) fn observe(&self, kind: &EventKind, powers: &Powers) {
         match kind {
+            EventKind::PowerMissing {
+                problem,
+                hint: hint @ Hint::ProcessTime,
+                ..
+            } => {
+                // Many programs wait for a network that is not there, and more time would not help.
+                const CONNECTIONS: [&str; 2] = ["--network", "--loopback"];
+                self.tell_needs(|flag| CONNECTIONS.contains(&flag));
+                let is_cut_off = CONNECTIONS
+                    .iter()
+                    .any(|flag| self.state().has_told(&format!("`{flag}`")));
+                let condition = if is_cut_off {
+                    "only if it still does, "
+                } else {
+                    ""
+                };
+                flags::advice(hint)
+                    .inspect(|advice| self.tell(problem, &format!("{condition}{advice}")));
+            }
             EventKind::PowerMissing { problem, hint, .. } => {
                 flags::advice(hint).inspect(|advice| self.tell(problem, advice));
             }
@@ -44,7 +68,6 @@ impl Missing {
             EventKind::ToolFinished {
                 output, is_error, ..
             } => {
-                self.state().has_failed |= is_error;
                 let input = std::mem::take(&mut self.state().input);
                 for (problem, advice) in symptoms::read(&input, output, *is_error, powers) {
                     self.tell(&problem, &advice);
@@ -56,15 +79,17 @@ impl Missing {
 
     /// Ends a run with what its skill appears to need.
     ///
-    /// A model does not ask for a tool that it was not offered, so those are always named. The rest
-    /// would be noise after a run that went well, and spares a try after one that did not.
-    pub(super) fn conclude(&self, needs: &[Need]) {
-        let has_lacked = self.state().has_lacked();
-        if has_lacked || needs.iter().any(|need| need.is_tool) {
-            for need in needs {
-                let problem = format!("the skill appears to {}", need.purpose);
-                self.tell(&problem, &format!("add `{}`", need.flag));
-            }
+    /// A run that lacked it may look fine: a model does not ask for a tool that it was not offered,
+    /// and a script may fail with exit code 0.
+    pub(super) fn conclude(&self) {
+        self.tell_needs(|_| true);
+    }
+
+    fn tell_needs(&self, is_due: impl Fn(&str) -> bool) {
+        let needs = self.state().needs.clone();
+        for need in needs.iter().filter(|need| is_due(&need.flag)) {
+            let problem = format!("the skill appears to {}", need.purpose);
+            self.tell(&problem, &format!("add `{}`", need.flag));
         }
     }
 
@@ -81,7 +106,7 @@ impl Missing {
             .split('`')
             .nth(1)
             .map_or_else(|| advice.to_owned(), |flag| format!("`{flag}`"));
-        if !state.told.iter().any(|told| told.contains(&flag)) {
+        if !state.has_told(&flag) {
             state.told.insert(advice.to_owned());
             terminal::note(&format!("missing: {problem}; {advice}"));
         }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use include_skill_runtime::Hint;
 
-use crate::run::flags::{self, with_path};
+use super::guess::{NETWORK, SERVERS};
+use crate::run::flags;
 use crate::run::powers::Powers;
 
 /// Each list has a `|` between its entries, and is in lower case.
@@ -14,7 +15,7 @@ const NO_NAMES: &str = "could not resolve|unable to resolve|failure in name reso
                         network is unreachable|enetunreach|error connecting to|dial udp";
 const NO_CONNECTION: &str = "failed to connect|couldn't connect|could not connect|failed to establish a new connection|\
                              connect eperm|listen eperm|socket: operation not permitted|urlopen error|err_access_denied|dial tcp|\
-                             (from versions: none)";
+                             (from versions: none)|fetch failed";
 const LOCAL: &str = "localhost|127.0.0.1|0.0.0.0|[::1]";
 const SERVING: &str = "listen|bind(|server_bind|socketserver|http.server";
 const CREATING: &str = "create|touch|mkdir|writ";
@@ -52,6 +53,7 @@ fn has(text: &str, signs: &str) -> bool {
 fn network(input: &str, output: &str, is_error: bool, powers: &Powers) -> Option<(String, String)> {
     // Many programs hide why they could not fetch an address.
     let is_refused = (is_error && has(input, "http://|https://"))
+        || (output.starts_with("timed out") && (has(input, NETWORK) || has(input, SERVERS)))
         || has(output, NO_CONNECTION)
         || (has(output, "operation not permitted") && has(output, "socket"));
     let either = |signs| has(input, signs) || has(output, signs);
@@ -113,7 +115,7 @@ fn folder(line: &str, powers: &Powers) -> Option<(String, String)> {
         let advice = flags::advice(&Hint::Writable(hint(to_grant(&path)?)))?;
         return Some((format!("a process could not write {path:?}"), advice));
     }
-    let advice = format!("add `{}`", with_path("--readable", &path));
+    let advice = flags::advice(&Hint::Readable(hint(&path)))?;
     path.exists()
         .then(|| (format!("a process could not read {path:?}"), advice))
 }

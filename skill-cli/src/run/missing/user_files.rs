@@ -1,0 +1,90 @@
+//! The files in the user's home that a skill appears to want. Its processes have another `HOME`.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::run::home::may_advise;
+
+/// What exists of the paths that the `texts` name, and of the settings of the programs that the
+/// `code` runs. None is inside another.
+pub(super) fn wanted(texts: &[&str], code: &[&str]) -> Vec<PathBuf> {
+    let Some(home) = env::home_dir() else {
+        return Vec::new();
+    };
+    let settings =
+        (code.iter().flat_map(|code| programs(code))).map(|name| format!(".config/{name}"));
+    let named = texts
+        .iter()
+        .flat_map(|text| written(text).chain(joined(text)));
+    let names: BTreeSet<_> = named.chain(settings).collect();
+    // The sandbox shows the programs on `PATH` anyway.
+    let shown: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let found: BTreeSet<_> = (names.iter())
+        .filter(|name| !name.starts_with('/') && !name.contains(".."))
+        .filter_map(|name| narrowest(&home.join(name).components().collect::<PathBuf>()))
+        .filter(|path| !shown.contains(path))
+        .collect();
+    let mut found = Vec::from_iter(found);
+    found.dedup_by(|inner, outer| inner.starts_with(outer));
+    found
+}
+
+/// A file's folder, since programs keep more beside it, unless that would show too much.
+fn narrowest(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent().filter(|_| path.is_file());
+    let mut choices = folder.into_iter().chain(path.exists().then_some(path));
+    choices.find(|path| may_advise(path)).map(Path::to_owned)
+}
+
+fn is_of_name(c: char) -> bool {
+    c.is_alphanumeric() || "._-".contains(c)
+}
+
+/// `a/b` for `~/a/b`, and for `$HOME/a/b/<name>.json`.
+fn written(text: &str) -> impl Iterator<Item = String> {
+    let starts = ["~/", "$HOME/", "${HOME}/", "$HOME\"/", "${HOME}\"/"].into_iter();
+    let rests = starts.flat_map(|start| text.split(start).skip(1));
+    rests.filter_map(|rest| {
+        let end = rest.find(|c| !is_of_name(c) && c != '/');
+        let (path, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let is_pattern = after.starts_with(['<', '*', '$', '{', '[']);
+        let path = if is_pattern {
+            path.rsplit_once('/')?.0
+        } else {
+            path
+        };
+        Some(path.trim_end_matches('.').to_owned())
+    })
+}
+
+/// `a/b` for Python's `Path.home() / "a" / "b"`, and for Node's `join(homedir(), 'a', 'b')`.
+fn joined(text: &str) -> impl Iterator<Item = String> {
+    let rests = ["home()", "homedir()"]
+        .into_iter()
+        .flat_map(|start| text.split(start).skip(1));
+    rests.map(|rest| {
+        let mut pieces = rest.split(['"', '\'']);
+        let parts = std::iter::from_fn(|| {
+            pieces
+                .next()
+                .filter(|between| ["/", ","].contains(&between.trim()))?;
+            pieces.next()
+        });
+        parts.collect::<Vec<_>>().join("/")
+    })
+}
+
+/// The words that start a command with arguments, in a shell or in a list such as `["gh", "pr"]`.
+fn programs(code: &str) -> impl Iterator<Item = &str> {
+    let commands = code.split(['\n', '|', ';', '&', '(', '[']);
+    commands.filter_map(|command| {
+        let is_lead = |word: &&str| {
+            ["$", "!", "if", "then", "do", "else", "exec"].contains(word) || word.contains('=')
+        };
+        let mut words = command.split_whitespace().skip_while(is_lead);
+        let name = words.next()?.trim_matches(['"', '\'', ',']);
+        let has_argument = words.next().is_some_and(|word| word != "=");
+        (has_argument && name.chars().all(is_of_name)).then_some(name)
+    })
+}
