@@ -168,7 +168,12 @@ impl Subject {
         let called = name.and_then(|name| runtime.skills().get(name).zip(runtime.folder_of(name)));
         let (mut needed, mut flags) = (Vec::new(), setup.flags());
         if let Some((skill, folder)) = called {
-            needed = needs(skill, is_path || setup.trusts(folder), &setup.powers);
+            needed = needs(
+                skill,
+                folder,
+                is_path || setup.trusts(folder),
+                &setup.powers,
+            );
             flags.extend(
                 (is_path && !setup.names(folder)).then(|| flags::with_path("--skills", folder)),
             );

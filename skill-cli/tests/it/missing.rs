@@ -201,6 +201,16 @@ fn a_need_is_named_though_no_tool_failed() {
     );
     let (_, told) = attempt(&project, "ask go --bash", bash("echo fetch failed"));
     assert!(told.contains("`--network`"), "{told}");
+
+    let project = Project::new()
+        .file("p/.claude-plugin/plugin.json", "{}")
+        .file(
+            "p/skills/a/SKILL.md",
+            &manifest("a", "Run ${CLAUDE_PLUGIN_ROOT}/get.py now."),
+        )
+        .file("p/get.py", "urlopen(address)");
+    let (_, told) = attempt(&project, "run p/skills/a --bash", bash("true"));
+    assert!(told.contains("`--network`"), "{told}");
 }
 
 #[test]

@@ -1,7 +1,13 @@
 //! The flags that a skill appears to need, going by its text.
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
 use include_skill::{Resource, Skill};
 use include_skill_compiler::matching;
+use include_skill_format::places::paths::normalise;
+use include_skill_format::places::plugin::{self, PLUGIN_ROOT_VARIABLE};
 use include_skill_format::rule::Rule;
 
 use super::user_files;
@@ -17,7 +23,8 @@ const EDITS: &str = "write tool|edit tool|`write`|`edit`|`glob`|`grep`|save to|s
 const DELEGATES: &str = "subagent|sub-agent|task tool|agent tool";
 const PROJECT: &str = "codebase|this repo|the repo|current project|project root|working tree";
 pub(super) const NETWORK: &str = "curl |wget |yt-dlp |pip install|pip3 install|npm install|npm i |npx |uvx |uv run|git clone|git fetch|\
-                       git pull|git push|gh pr |gh api |gh issue |gh run |webfetch|websearch|requests.get|requests.post|urlopen(|httpx.";
+                       git pull|git push|gh pr |gh api |gh issue |gh run |webfetch|websearch|requests.get|requests.post|urlopen(|httpx.|\
+                       urllib.request|await fetch(";
 pub(super) const SERVERS: &str = "localhost:|127.0.0.1|http.server";
 
 #[derive(Clone)]
@@ -27,18 +34,42 @@ pub(in crate::run) struct Need {
     pub(super) purpose: &'static str,
 }
 
+/// The text of the scripts that the skill in `folder` names in its plugin.
+fn plugin_scripts(skill: &Skill, folder: &Path) -> Vec<String> {
+    const MOST_BYTES: u64 = 1 << 20;
+    let named = skill.instructions().split(PLUGIN_ROOT_VARIABLE).skip(1);
+    let names = named.filter_map(|rest| {
+        let rest = rest.trim_start_matches(['}', '"']).strip_prefix('/')?;
+        normalise(rest.split([' ', '\r', '\n', '"', '\'', '`', ')']).next()?)
+    });
+    let read = |name: String| {
+        let path = plugin::root_of(folder)?.join(name);
+        let about = path.metadata().ok()?;
+        (about.is_file() && about.len() < MOST_BYTES).then(|| fs::read_to_string(path).ok())?
+    };
+    let names: BTreeSet<_> = names.filter(|name| !name.ends_with(".md")).collect();
+    names.into_iter().filter_map(read).collect()
+}
+
 /// Those that `powers` do not grant.
-pub(in crate::run) fn needs(skill: &Skill, is_trusted: bool, powers: &Powers) -> Vec<Need> {
+pub(in crate::run) fn needs(
+    skill: &Skill,
+    folder: &Path,
+    is_trusted: bool,
+    powers: &Powers,
+) -> Vec<Need> {
     let text = skill.instructions().to_lowercase().replace("\r\n", "\n");
     let is_script = |file: &&Resource| {
         let extension = file.path().rsplit('.').next().unwrap_or_default();
         file.is_executable() || ["py", "sh", "js", "mjs", "cjs", "ts"].contains(&extension)
     };
+    let of_plugin = plugin_scripts(skill, folder);
     let scripts: Vec<_> = skill
         .resources()
         .iter()
         .filter(is_script)
         .filter_map(Resource::text)
+        .chain(of_plugin.iter().map(String::as_str))
         .collect();
     let says = |phrases: &str| phrases.split('|').any(|phrase| text.contains(phrase));
     let does = |phrases: &str| {
