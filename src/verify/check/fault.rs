@@ -201,3 +201,17 @@ pub(crate) fn shown(text: &str) -> String {
         None => text.to_owned(),
     }
 }
+
+/// Whether an exception has some of the words of a name such as `tool debug --all`. The program's
+/// name alone excepts nothing.
+pub(crate) fn is_excepted(name: &str, exceptions: &[String]) -> bool {
+    let words: Vec<&str> = name.split_whitespace().collect();
+    exceptions.iter().any(|exception| {
+        let exception: Vec<&str> = exception.split_whitespace().collect();
+        let skipped = usize::from(exception.len() == 1 && words.len() > 1);
+        !exception.is_empty()
+            && words[skipped..]
+                .windows(exception.len())
+                .any(|it| it == exception)
+    })
+}

@@ -5,9 +5,9 @@
 
 use clap::Arg;
 
-use super::fault::{Fault, Kind, did_you_mean, hidden, shown, similar};
+use super::fault::{Fault, Kind, did_you_mean, hidden, is_excepted, shown, similar};
 use super::step::{Reader, name_of};
-use super::strict::{Grounds, is_excepted};
+use super::strict::Grounds;
 use super::synopsis::{self, Item};
 use super::tree::{self, Feature};
 use super::{Checker, Subject, finding, line};

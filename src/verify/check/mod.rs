@@ -14,12 +14,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use self::fault::Fault;
+pub(super) use self::fault::is_excepted;
 pub(super) use self::fault::{did_you_mean, listing, shown, similar};
 use self::line::Outcome;
 use self::lone::Stray;
 use self::renamed::StandIn;
 use self::step::name_of;
-pub(super) use self::strict::is_excepted;
 use self::strict::{Doubt, Grounds};
 pub(super) use self::synopsis::{has_gap, is_literal, is_placeholder};
 pub(super) use self::tree::is_built_in;

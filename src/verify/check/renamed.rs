@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use include_skill_compiler::nearest;
 
 use super::Checker;
-use super::fault::did_you_mean;
-use super::strict::is_excepted;
+use super::fault::{did_you_mean, is_excepted};
 use super::tree::Feature;
 
 /// How many other subcommands the skills must teach, and how many shared flags make a likeness.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::fault::{Fault, Kind};
+use super::fault::{Fault, Kind, is_excepted};
 use super::line::{self, Outcome};
 use super::{Checker, Subject, finding};
 use crate::verify::files::{File, Finding};
@@ -29,20 +29,6 @@ pub(super) enum Grounds {
     External,
     /// It is in a span without the program's name, and these words may be another program's.
     Bare(Vec<String>),
-}
-
-/// Whether an exception has some of the words of a name such as `tool debug --all`. The program's
-/// name alone excepts nothing.
-pub(crate) fn is_excepted(name: &str, exceptions: &[String]) -> bool {
-    let words: Vec<&str> = name.split_whitespace().collect();
-    exceptions.iter().any(|exception| {
-        let exception: Vec<&str> = exception.split_whitespace().collect();
-        let skipped = usize::from(exception.len() == 1 && words.len() > 1);
-        !exception.is_empty()
-            && words[skipped..]
-                .windows(exception.len())
-                .any(|it| it == exception)
-    })
 }
 
 /// The words that a file gives the program: `deploy`, where it speaks of a plugin `tool-deploy`,
