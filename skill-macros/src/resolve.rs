@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
+use include_skill_format::places::junk::{CACHE_TAG, is_junk};
 use proc_macro2::Span;
 use syn::{Error, LitStr, Result};
 
@@ -102,11 +103,11 @@ pub(crate) fn join(base: &Path, relative: &Path) -> PathBuf {
 fn calling_file(literal: &LitStr) -> Option<PathBuf> {
     let (token, written) = (&literal.token().to_string(), &literal.value());
     let is_ours = |entry: &walkdir::DirEntry| {
-        let is_foreign = ["Cargo.toml", "CACHEDIR.TAG"]
+        let is_foreign = ["Cargo.toml", CACHE_TAG]
             .iter()
             .any(|marker| entry.path().join(marker).exists());
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(is_foreign || name.starts_with('.') || name == "node_modules")
+        entry.depth() == 0 || !(is_foreign || name.starts_with('.') || is_junk(&name, true))
     };
     let entries = walkdir::WalkDir::new(env::var_os("CARGO_MANIFEST_DIR")?)
         .into_iter()

@@ -44,23 +44,23 @@ fn braces_choose_and_also_stand_for_themselves() {
 
 #[test]
 fn a_malformed_glob_says_why() {
-    let many = "{a,b}".repeat(20);
-    for (glob, why) in [
-        ("[a", "`[` is never closed"),
-        ("{a,b", "`{` is never closed"),
-        ("**.log", "must be a whole name"),
-        (&many, "over 1,024 choices"),
-    ] {
-        let error = Loader::new().exclude(glob).unwrap_err().to_string();
-        assert!(error.contains(why), "{error}");
-    }
+    let why = |glob: &str| Glob::new(glob).unwrap_err();
+    assert_eq!(why("[a"), "a `[` is never closed");
+    assert_eq!(why("{a,b"), "a `{` is never closed");
+    assert_eq!(
+        why(&"{a,b}".repeat(20)),
+        "its braces give over 1,024 choices"
+    );
+    let error = Loader::new().exclude("**.log").unwrap_err();
+    assert!(error.to_string().contains("must be a whole name"));
 }
 
 #[test]
-fn an_escaped_path_matches_only_itself() {
-    let glob = Glob::new(&Glob::escape("a*/[b]?{c,d}\\")).unwrap();
-    assert!(glob.matches("a*/[b]?{c,d}\\"));
-    assert!(!glob.matches("ax/b.c\\"));
+fn an_option_can_name_any_file() {
+    assert_eq!(kept("{a,b", &["a", "{a,b"]), ["a"]);
+    assert!(Loader::new().exclude("a\\").is_ok());
+    let path = "a*/[b]?{c,d}";
+    assert_eq!(kept(&Glob::escape(path), &[path, "ax/b.c"]), ["ax/b.c"]);
 }
 
 #[test]

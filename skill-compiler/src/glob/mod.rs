@@ -49,13 +49,12 @@ impl Glob {
         self
     }
 
-    /// The glob that matches just this path.
+    /// The glob with which an option names just this path.
     pub fn escape(path: &str) -> String {
         let mut glob = String::new();
         for letter in path.chars() {
             match letter {
                 '*' | '?' | '[' | ']' | '{' | '}' => glob.extend(['[', letter, ']']),
-                '\\' => glob.push_str("\\\\"),
                 _ => glob.push(letter),
             }
         }

@@ -83,9 +83,12 @@ impl Selector {
         if names.any(|name| name != "**" && name.contains("**")) {
             return Err(invalid("`**` must be a whole name, as in \"**/*.log\""));
         }
+        // A backslash is part of a name here, and so is a brace that offers no choice.
+        let written = relative.replace('\\', "\\\\");
+        let glob = Glob::new(&written).or_else(|_| Glob::new(&written.replace('{', "\\{")));
         Ok(Self {
             text: text.to_owned(),
-            glob: Glob::new(relative).map_err(invalid)?,
+            glob: glob.map_err(invalid)?,
         })
     }
 

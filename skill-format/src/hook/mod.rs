@@ -32,7 +32,7 @@ pub const HANDLER_KEYS: [&str; 13] = [
 /// A command that a skill wants run on an event.
 ///
 /// ```
-/// # use crate::Data;
+/// # use include_skill::Skill;
 /// let source = "---
 /// name: careful
 /// description: Keeps git from being run.
