@@ -105,7 +105,7 @@ fn bash(text: &str) -> anyhow::Result<Option<Fault>> {
 
 fn node(path: &str, text: &str) -> anyhow::Result<Option<Fault>> {
     // The place, the line of the script, carets under it, and later the message.
-    let read = |said: &str| {
+    fn read(said: &str) -> Option<Fault> {
         let mut lines = said
             .lines()
             .skip_while(|line| !line.starts_with("[stdin]:"));
@@ -113,7 +113,7 @@ fn node(path: &str, text: &str) -> anyhow::Result<Option<Fault>> {
         let column = lines.nth(1)?.find('^').map_or(0, |at| at + 1);
         let message = lines.find_map(|line| line.strip_prefix("SyntaxError: "))?;
         Fault::new(line, column, message)
-    };
+    }
     let text = text.trim_start_matches('\u{feff}');
     let parse_as = |kind| parse("node", &["--check", "--input-type", kind], text, read);
     if path.ends_with(".mjs") {
