@@ -22,6 +22,7 @@
 /// | `allow(..)`, `warn(..)`, `deny(..)` | Set the level of lints, of groups, or of every warning: `deny(strict)` |
 /// | `exclude("glob", ..)` | Leave out files and folders, by their path in the skill |
 /// | `include("glob", ..)` | Keep junk, secrets or outside links, which are otherwise left out |
+/// | `target(claude, ..)` | Also report what a store or an agent would refuse or change |
 /// | `doctests` | Make each `rust` fence of the skill a doctest of your library |
 /// | `stamp_version` | Write your crate's version into the embedded skill's `metadata` |
 ///
@@ -42,8 +43,8 @@
 /// # Rebuilds
 ///
 /// Editing or removing a file of the skill rebuilds the crate. Cargo notices an *added* file only
-/// if a `build.rs` prints `cargo::rerun-if-changed=skills`, and never notices a `chmod`. A skill
-/// that has not changed is [not checked again](crate::guide::macros#rebuilds).
+/// if a `build.rs` prints `cargo::rerun-if-changed=skills`, and never notices a `chmod`. Each
+/// rebuild [checks the skill again](crate::guide::macros#rebuilds).
 #[macro_export]
 macro_rules! include_skill {
     ($($arguments:tt)*) => {
