@@ -1,23 +1,48 @@
 //! The manual, one page a module.
 //!
+//! # Writing
+//!
 //! | Page | Covers |
 //! |---|---|
 //! | [`tutorial`] | From a clap program to a skill that is checked, verified, evaluated and installed |
-//! | [`macros`] | The macros, typed calls, the catalog, building and loading skills |
 //! | [`format`](mod@format) | Fields, files, limits, links and templating |
 //! | [`checking`] | What is found in a skill's files, settings, `--fix`, and CI |
-//! | [`lints`] | Every rule, with its reason and fix |
+//! | [`macros`] | Embedding: the macros, typed calls, the catalog, and loading at run time |
+//!
+//! # Verifying
+//!
+//! | Page | Covers |
+//! |---|---|
 //! | [`verifying`] | Keeping a skill true to your command line, your API and your version |
+//! | Evals, [elsewhere](#elsewhere) | Recording what a model does with a skill, and replaying it as a test |
+//!
+//! # Shipping
+//!
+//! | Page | Covers |
+//! |---|---|
 //! | [`shipping`] | Skills in crates, and publishing |
 //! | [`installing`] | Copying skills to where agents find them, and keeping the copies current |
 //! | [`packing`] | Uploads, hosting and plugins, and what each place would refuse or change |
+//! | MCP, [elsewhere](#elsewhere) | Serving skills to an agent |
+//!
+//! # Running
+//!
+//! The pages on the runtime, its tools, sessions, hooks, providers and sandbox are
+//! [elsewhere](#elsewhere).
+//!
+//! # Reference
+//!
+//! | Page | Covers |
+//! |---|---|
+//! | [`lints`] | Every rule, with its reason and fix |
 //! | [`cli`] | The `include-skill` command, its exit codes and its JSON output |
 //! | [`compatibility`] | What each field means here and in other agents |
 //!
 //! # Elsewhere
 //!
-//! The pages on running skills are in the `guide` of `include-skill-runtime`, and the one on evals
-//! is in that of `include-skill-eval`. The example programs are in the repository's folder `examples`.
+//! The pages on running skills and on MCP are in the `guide` of `include-skill-runtime`, and the one
+//! on evals is in that of `include-skill-eval`. The example programs are in the repository's folder
+//! `examples`.
 
 // The pages write their links as references. Markdown takes the first definition of each, so those of
 // `guide_links.md` lead to modules in place of files. Doctests go without it, so that a failure names

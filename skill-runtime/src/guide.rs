@@ -1,18 +1,18 @@
 //! The runtime's manual, one page a module.
 //!
-//! | Page | Covers |
-//! |---|---|
-//! | [`runtime`] | Calls, typed results, tools, discovery, limits and events |
-//! | [`tools`] | `Write`, `Edit`, `Glob`, `Grep`, `Task`, images, path rules and a skill's folder |
-//! | [`sessions`] | Streaming, saved sessions, a full context, tools with a context, and rig |
-//! | [`agent_fields`] | Forks, routing, tool scope, hooks and shell lines |
-//! | [`providers`] | Hosted and local models |
-//! | [`security`] | Trust, secrets and the sandbox |
-//! | [`mcp`] | Serving skills |
+//! | When you are | Page | Covers |
+//! |---|---|---|
+//! | Running | [`runtime`] | Calls, typed results, tools, your own loop, discovery, limits and events |
+//! | | [`tools`] | `Write`, `Edit`, `Glob`, `Grep`, `Task`, images, path rules and a skill's folder |
+//! | | [`sessions`] | Streaming, saved sessions, a full context, and tools with a context |
+//! | | [`agent_fields`] | Forks, routing, tool scope, hooks and shell lines |
+//! | | [`providers`] | Hosted and local models |
+//! | | [`security`] | Trust, secrets and the sandbox |
+//! | Shipping | [`mcp`] | Serving skills |
 //!
 //! # Elsewhere
 //!
-//! The pages on writing, embedding and installing skills are in the module `guide` of the crate
+//! The pages on writing, verifying and shipping skills, and the reference, are in the `guide` of
 //! `include-skill`. The example programs are in the repository's folder `examples`.
 
 // Each file of this crate's `docs` but `links.md` is a symbolic link to the manual, which
