@@ -143,7 +143,8 @@ impl SkillBuilder {
     }
 
     /// Writes the skill's `SKILL.md`, and checks it as the macro would at the default lint levels.
-    /// The answer is the same whichever features are on.
+    /// The answer is the same whichever features are on. No CommonMark parser is linked, so a doubtful
+    /// link, such as one with an escape in its target, is passed over.
     ///
     /// ```
     /// # use include_skill::Skill;

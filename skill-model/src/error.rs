@@ -57,6 +57,9 @@ pub enum ModelErrorKind {
     /// The provider asked for fewer requests.
     RateLimited,
     /// The provider could not be reached, or failed.
+    ///
+    /// From your own [`Model`](crate::Model), this counts as an HTTP 500 unless you give it another
+    /// status. A call for a typed result then tries once more, in `Native` mode.
     Unavailable,
     /// The provider was silent for too long.
     TimedOut,

@@ -7,6 +7,13 @@ use super::{Image, Response};
 ///
 /// Its JSON is stored data: what one release writes, every later release reads.
 ///
+/// | Key | Holds |
+/// |---|---|
+/// | `user` | A string |
+/// | `image` | A PNG, JPEG, GIF or WebP file in Base64 |
+/// | `assistant` | `text`. Unless empty: `tool_calls` (each has `id`, `name`, and `arguments` or `malformed_arguments`), `usage` (`input_tokens`, `output_tokens`, `cached_tokens`), `stop_reason` (`truncated` or `refused`) and `state`, which only the provider reads |
+/// | `tool` | `call_id`, `name` and `content`. Unless empty: `images` and `is_error`. One follows for each call, in order |
+///
 /// ```
 /// use include_skill_runtime::model::{Message, Response};
 ///

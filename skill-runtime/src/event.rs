@@ -86,7 +86,7 @@ pub enum EventKind {
     ModelRouted {
         /// Its name.
         skill: String,
-        /// The model, and why.
+        /// The model, and why. In JSON this is the keys `model`, `level`, `role` and `note`.
         #[serde(flatten)]
         route: Route,
     },
@@ -149,7 +149,7 @@ pub enum EventKind {
     ForkFinished {
         /// The fork skill.
         skill: String,
-        /// Why it gave no answer, if it gave none.
+        /// Why it gave no answer, if it gave none: an error's message, or `cancelled`.
         error: Option<String>,
     },
     /// `hook:finished`: a hook ran, or could not start.
@@ -164,7 +164,7 @@ pub enum EventKind {
         status: String,
         /// The reason, if it blocked.
         blocked: Option<String>,
-        /// The reason, if it asked for the host's approval.
+        /// The reason, if it asked for the host's approval. Otherwise the JSON lacks this key.
         #[serde(skip_serializing_if = "Option::is_none")]
         asked: Option<String>,
     },

@@ -49,6 +49,9 @@ pub struct LocalExecutor {
 impl LocalExecutor {
     /// Holds each process to its grants, with Landlock and seccomp. Where the system has neither,
     /// which is anywhere but Linux, every run fails with [`ProcessErrorKind::NoSandbox`].
+    ///
+    /// A [`Process`] gets a root folder of its own only if you give it a `Scratch` or a loopback.
+    /// Otherwise it stays in the host's tree, with read-only mounts.
     pub fn sandboxed() -> Self {
         Self { confined: true }
     }

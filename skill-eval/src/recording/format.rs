@@ -1,4 +1,4 @@
-//! The stored form of a recording. `docs/evals.md` describes it.
+//! The stored form of a recording. Every later release must read what this one writes.
 //!
 //! It has types of its own because it leaves out what differs between two equal runs: the ids of
 //! tool calls, a provider's opaque state, and times.

@@ -33,6 +33,28 @@ use super::{Model, ModelError, ModelFuture, OnText, Request, Response};
 /// assert!(providers.is_configured("openai"));
 /// assert!(!providers.is_configured("anthropic"));
 /// ```
+///
+/// # What is sent and read
+///
+/// - Anthropic is asked to cache the tools with the system prompt, and the conversation so far.
+///   OpenAI gets a `prompt_cache_key` that stands for the system prompt.
+/// - Reasoning goes back with the turn that it belongs to, and only to the model that wrote it.
+///   Anthropic signs its thinking for all that came before, so it is left out once the system
+///   prompt, the tools or an earlier message have changed.
+/// - If a server rejects a cache hint, `stream_options` or earlier reasoning, the request is sent
+///   once more without them.
+/// - Claude's reply is fetched as a stream unless `max_tokens` is at most 21,333, so that a long one
+///   does not time out.
+/// - A Responses model may make remarks (`commentary`) before its answer. They are the turn's text
+///   only if it has no answer.
+/// - An image from a tool goes inside its result for Messages and Responses. The other protocols get
+///   it in a user's message right after the results.
+/// - References in a tool's schema are written out for Ollama, which drops `$ref`.
+/// - In a schema for native JSON output, `oneOf` becomes `anyOf`, and for Anthropic bounds on numbers
+///   and lengths are dropped. If the provider still rejects the request, it is sent once more without
+///   the schema.
+/// - A tool of yours named `web_search` travels as `web_search_by_host`, since genai and some
+///   gateways would take the first name for the provider's own search.
 #[derive(Clone)]
 pub struct Providers {
     accounts: BTreeMap<String, Account>,

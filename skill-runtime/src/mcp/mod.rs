@@ -44,7 +44,10 @@ type Cursor = Option<PaginatedRequestParams>;
 type Answer<T> = Result<T, ErrorData>;
 
 /// Serves `skills` on standard input and output until the client closes them. Every request that
-/// came before the end of the input is answered.
+/// came before the end of the input is answered, one at a time and in order.
+///
+/// While the client reads no answers, at most 1 MiB more of requests is taken. A line that is not
+/// JSON gets the error -32700, and one of over 16 MiB gets -32600.
 ///
 /// # Errors
 ///

@@ -24,6 +24,7 @@ const MAX_BYTES: u64 = 64 << 20;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
     version: u64,
+    /// The crate or program, or `null` for a skill that was installed from a path.
     pub(super) source: Option<String>,
     /// For a skill from a path: its folder, from the folder of installed skills.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -31,6 +32,7 @@ pub(super) struct Record {
     /// For a stub: the command that prints the skill, without the skill's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) stub: Option<String>,
+    /// By path, each file's `sha256` in hex and whether it is `executable`.
     pub(super) files: Contents,
     /// The copy that is being replaced, so that after a kill neither looks edited.
     #[serde(default, skip_serializing_if = "Option::is_none")]

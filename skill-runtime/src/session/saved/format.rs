@@ -1,4 +1,4 @@
-//! A saved session as JSON. This is stored data: `docs/sessions.md` describes it, and every later
+//! A saved session as JSON. This is stored data: `docs/sessions.md` shows it, and every later
 //! release must read what this one writes.
 
 use std::collections::BTreeMap;
@@ -26,9 +26,13 @@ pub(super) struct Saved {
     pub(super) note: Option<Value>,
     pub(super) skills: Vec<SavedSkill>,
     pub(super) active: Vec<SavedActivation>,
+    /// What `SessionStart` hooks added to the system prompt at the first start.
     pub(super) context: Vec<String>,
+    /// Why a hook ended a loop of the host's own, until `take_halt`.
     pub(super) halt: Option<String>,
+    /// The messages that opened a call which the provider broke off.
     pub(super) interrupted: Option<Range<usize>>,
+    /// The history. `${SKILL_DIR:NAME}` stands for a skill's temporary folder.
     pub(super) messages: Vec<Message>,
 }
 
@@ -37,6 +41,7 @@ pub(super) struct Saved {
 pub(super) struct SavedSkill {
     pub(super) name: String,
     pub(super) digest: String,
+    /// Those that are armed or spent.
     pub(super) hooks: Vec<SavedHook>,
 }
 
@@ -54,6 +59,7 @@ pub(super) struct SavedActivation {
     pub(super) skill: String,
     pub(super) text: String,
     pub(super) arguments: BTreeMap<String, Value>,
+    /// The index of the message with which its instructions came.
     pub(super) message: usize,
 }
 
@@ -167,6 +173,7 @@ pub(super) fn hook_digest(hook: &Hook<'_>) -> String {
         .as_bytes()])
 }
 
+/// The SHA-256 of the parts, each after its length as eight little-endian bytes.
 fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {

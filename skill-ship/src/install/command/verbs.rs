@@ -96,6 +96,8 @@ pub struct ShowCommand {
 
 /// `install [NAME..]`: copies the skills, with the siblings that they link to.
 ///
+/// On its own it has no `--stub`, since it cannot know where your program's `show` is.
+///
 #[doc = example!("setup", "Setup", "InstallCommand", "\"mytool\", &skills::ALL", "SUCCESS")]
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = "Copy skills to where agents find them, or update the copies", long_about = None)]
