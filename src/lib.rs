@@ -87,4 +87,4 @@ struct Readme;
 
 /// The Rust examples of our own skill are tested against this crate.
 #[cfg(doctest)]
-const SKILLS_ASSIST: Skill = include_skill!("../skills/skills-assist", doctests);
+const SKILLS_ASSIST: Skill = include_skill!("../skill-cli/skills/skills-assist", doctests);

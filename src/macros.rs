@@ -61,7 +61,7 @@ macro_rules! include_skill {
 /// [settings](crate::guide::checking#package-settings) name, which is `skills` by default.
 ///
 /// ```
-/// include_skill::include_skills!(pub mod skills = "../skills", deny(strict));
+/// include_skill::include_skills!(pub mod skills = "../skills", deny(warnings));
 ///
 /// # fn main() {
 /// assert_eq!(skills::ALL.get("triage-issue"), Some(&skills::TRIAGE_ISSUE));

@@ -1,5 +1,5 @@
 # Builds the command for three systems and, for a tag such as v0.1.0, publishes it and the crates.
-# It starts from the output of `maturin generate-ci github`. It has not run yet; docs/releasing.md
+# It starts from the output of `maturin generate-ci github`. It has not run yet; "Releasing" in docs/architecture.md
 # lists what it needs.
 name: Release
 

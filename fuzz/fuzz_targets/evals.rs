@@ -1,13 +1,13 @@
 //! Any bytes as an evals file: no panic, faults that can be drawn, and ids that are safe file names.
 #![no_main]
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use include_skill_compiler::evals;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = "evals/evals.json";
-    let (text, cases) = evals::read(path, Ok(bytes.to_vec()), "tea", &mut HashMap::new());
+    let (text, cases) = evals::read(path, Ok(bytes.to_vec()), "tea", &mut BTreeMap::new());
     let problems = match cases {
         Err(problems) => {
             assert!(!problems.is_empty());

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use include_skill::{Report, Skill};
 use include_skill_core::inner;
+use include_skill_format::places::paths::slashed;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -43,7 +44,7 @@ pub(crate) fn list(args: Args) -> Outcome {
     let code = args.for_each(|skill, report| {
         match args.format {
             Format::Json => terminal::print_json(&json!({
-                "path": report.path().to_string_lossy(),
+                "path": slashed(report.path()),
                 "name": skill.name(),
                 "description": skill.description(),
             }))?,
@@ -108,7 +109,7 @@ impl<'a> Shown<'a> {
     fn new(skill: &'a Skill, report: &Report) -> serde_json::Result<Self> {
         let files = inner::checked(report).files.iter();
         Ok(Self {
-            path: report.path().to_string_lossy().into_owned(),
+            path: slashed(report.path()),
             name: skill.name(),
             description: skill.description(),
             instructions: skill.instructions(),
@@ -122,7 +123,7 @@ impl<'a> Shown<'a> {
 }
 
 fn page(skill: &Skill, report: &Report) -> String {
-    let mut lines = vec![format!("path: {}", report.path().display())];
+    let mut lines = vec![format!("path: {}", slashed(report.path()))];
     for (key, value) in skill.frontmatter().as_map().into_iter().flatten() {
         let text = value
             .as_str()

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use include_skill::Skill;
+use include_skill_format::places::paths::slashed;
 
 use crate::{Outcome, terminal};
 
@@ -38,12 +39,12 @@ pub(crate) fn run(Args { folder }: Args) -> Outcome {
         folder.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::create_dir(&folder)
     };
-    create().with_context(|| format!("cannot create `{}`", folder.display()))?;
+    create().with_context(|| format!("cannot create `{}`", slashed(&folder)))?;
     skill.write_to(&folder)?;
-    terminal::print(&format!("created {}", folder.join("SKILL.md").display()))?;
+    terminal::print(&format!("created {}", slashed(&folder.join("SKILL.md"))))?;
     terminal::note(&format!(
         "Check it with `include-skill check -D strict {}`, and embed it with `deny(strict)`.",
-        folder.display()
+        slashed(&folder)
     ));
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use include_skill::pack::{Packer, Plugin};
 use include_skill::{Loader, Report, Skill, SkillSet, Target};
 use include_skill_core::inner;
-use include_skill_format::places::paths::resolved;
+use include_skill_format::places::paths::{resolved, slashed};
 use include_skill_ship::command;
 
 use crate::options::{Skills, sources_of, target_parser};
@@ -66,7 +66,8 @@ pub(crate) fn run(args: Args) -> Outcome {
     let written = command::write_apart(&pack, &args.out, &sources)?;
     if args.target == Target::Plugin && !written.contains(&own) {
         terminal::note(&format!(
-            "note: {own:?} already holds the skills, so it is left as it is, and all that is in it is part of the plugin"
+            "note: {:?} already holds the skills, so it is left as it is, and all that is in it is part of the plugin",
+            slashed(&own)
         ));
     }
     for (skill, field) in pack.left_out() {
@@ -76,7 +77,7 @@ pub(crate) fn run(args: Args) -> Outcome {
         ));
     }
     for path in written {
-        terminal::print(&format!("wrote {}", path.display()))?;
+        terminal::print(&format!("wrote {}", slashed(&path)))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -87,7 +88,7 @@ fn ensure_no_secret(reports: &[Report]) -> anyhow::Result<()> {
     match found.find(|diagnostic| diagnostic.rule() == "secret_file") {
         Some(secret) => bail!(
             "{:?} is in the way, as a secret there would be part of the plugin; move it, or name it with `--exclude` if you do not publish it",
-            secret.file()
+            slashed(secret.file())
         ),
         None => Ok(()),
     }
@@ -104,7 +105,8 @@ fn load(report: &Report, out: &Path) -> anyhow::Result<Skill> {
             && !files.any(|file| Path::new(file.path()).starts_with(inside));
         ensure!(
             is_apart,
-            "{out:?} is inside the skill {}; pack into another folder",
+            "{:?} is inside the skill {}; pack into another folder",
+            slashed(&out),
             skill.name()
         );
     }
@@ -117,7 +119,7 @@ impl Args {
             Some(path) => {
                 let manifest = cargo_toml::Manifest::from_path(&path);
                 manifest
-                    .with_context(|| format!("cannot read {path:?}"))?
+                    .with_context(|| format!("cannot read {:?}", slashed(&path)))?
                     .package
             }
             None => None,

@@ -8,6 +8,7 @@ use std::{env, fs, path};
 
 use anyhow::{Context, ensure};
 use cargo_metadata::MetadataCommand;
+use include_skill_format::places::paths::slashed;
 
 pub(crate) struct Package {
     pub(crate) name: String,
@@ -57,7 +58,10 @@ impl Package {
         {
             Some(script) => {
                 let path = &script.src_path;
-                watched(&fs::read_to_string(path).with_context(|| format!("cannot read {path:?}"))?)
+                watched(
+                    &fs::read_to_string(path)
+                        .with_context(|| format!("cannot read {:?}", slashed(path.as_ref())))?,
+                )
             }
             None => Vec::new(),
         };

@@ -8,6 +8,7 @@ use include_skill::Report;
 use include_skill_compiler::source::is_secret;
 use include_skill_core::inner;
 use include_skill_format::lint::Lint;
+use include_skill_format::places::paths::slashed;
 
 use crate::package::{self, Package};
 
@@ -170,10 +171,4 @@ impl Against<'_> {
             );
         }
     }
-}
-
-/// As a manifest or a build script would have it, on every system.
-fn slashed(path: &Path) -> String {
-    let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
-    names.join("/")
 }

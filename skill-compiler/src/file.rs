@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use include_skill_format::error::caused;
+use include_skill_format::places::paths::slashed;
 use include_skill_format::{Error, ErrorKind, Resource, check};
 
 /// A resource whose bytes may not have been read: the macros leave that to `include_bytes!`.
@@ -52,7 +53,7 @@ impl File {
             }
         };
         let bytes = read().map_err(|error| {
-            let message = format!("cannot read {disk:?}: {error}");
+            let message = format!("cannot read {:?}: {error}", slashed(disk));
             caused(ErrorKind::Io(error.kind()), message, error)
         })?;
         Ok(Resource::new(self.path.as_str(), bytes).executable(self.executable))

@@ -1,7 +1,5 @@
 //! The options that one skill is checked under.
 
-use std::collections::BTreeSet;
-
 use include_skill_format::error::error;
 use include_skill_format::lint::{Group, Levels, Lint};
 use include_skill_format::{Error, ErrorKind, Level};
@@ -16,7 +14,8 @@ pub struct Options {
     /// The level of each lint.
     pub levels: Levels,
     pub(crate) filter: Filter,
-    pub(crate) targets: BTreeSet<Target>,
+    /// Sorted, and each once.
+    pub(crate) targets: Vec<Target>,
     /// The most characters that the instructions should have.
     pub(crate) budget: Option<usize>,
 }
@@ -66,13 +65,17 @@ impl Options {
 
     /// Applies the rules of a store or an agent too.
     pub fn target(&mut self, target: Target) {
-        self.targets.insert(target);
+        if let Err(place) = self.targets.binary_search(&target) {
+            self.targets.insert(place, target);
+        }
     }
 
     /// Adds options that come after these, and so win where the two differ.
     pub(crate) fn extend(&mut self, later: &Self) {
         self.levels.extend(&later.levels);
-        self.targets.extend(&later.targets);
+        for target in &later.targets {
+            self.target(*target);
+        }
         self.filter.exclude.extend_from_slice(&later.filter.exclude);
         self.filter.include.extend_from_slice(&later.filter.include);
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use include_skill_format::error::caused;
+use include_skill_format::places::paths::slashed;
 use include_skill_format::{Error, ErrorKind};
 
 use crate::Skill;
@@ -51,7 +52,7 @@ impl Skill {
 
 #[inline]
 fn writing(path: &Path, error: io::Error) -> Error {
-    let message = format!("cannot write {path:?}: {error}");
+    let message = format!("cannot write {:?}: {error}", slashed(path));
     caused(ErrorKind::Io(error.kind()), message, error)
 }
 
@@ -107,7 +108,7 @@ fn create_folder(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(existing) if existing.is_dir() => Ok(()),
         Ok(_) => {
-            let message = format!("{path:?} is a link or a file, not a folder");
+            let message = format!("{:?} is a link or a file, not a folder", slashed(path));
             Err(io::Error::new(io::ErrorKind::NotADirectory, message))
         }
         Err(_) => fs::create_dir(path),

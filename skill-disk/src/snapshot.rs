@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{error, fmt};
 
+use include_skill_format::places::paths::slashed;
+
 use crate::draft::Draft;
 use crate::entry::{folder_of, if_found};
 use crate::lock::Lock;
@@ -157,7 +159,7 @@ impl Snapshot {
         old.keep();
         Err(io::Error::other(format!(
             "it was saved twice while it was being replaced; the other version is in {:?}",
-            old.path
+            slashed(&old.path)
         )))
     }
 }

@@ -5,6 +5,8 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use include_skill_format::places::paths::slashed;
+
 use crate::entry::folder_of;
 
 /// The files and folders that a command reads, with every link on the way to them.
@@ -45,7 +47,10 @@ impl Sources {
         let message = match self.places.range::<Path, _>(from).next() {
             Some(source) if *source == target => "it is one of this command's sources".to_owned(),
             Some(source) if source.starts_with(&target) => {
-                format!("it holds {source:?}, which is one of this command's sources")
+                format!(
+                    "it holds {:?}, which is one of this command's sources",
+                    slashed(source)
+                )
             }
             _ => return Ok(()),
         };

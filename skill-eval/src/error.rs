@@ -4,6 +4,7 @@ use std::path::Path;
 use std::{fmt, io};
 
 use include_skill_core::Diagnostic;
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::Hint;
 
 /// Words a problem, and the way out if there is one.
@@ -90,7 +91,11 @@ impl Error {
     }
 
     pub(crate) fn io(verb: &str, path: &Path, cause: io::Error) -> Self {
-        Self::caused(ErrorKind::Io, format!("cannot {verb} {path:?}"), cause)
+        Self::caused(
+            ErrorKind::Io,
+            format!("cannot {verb} {:?}", slashed(path)),
+            cause,
+        )
     }
 
     pub(crate) fn invalid(diagnostics: &[Diagnostic]) -> Self {

@@ -1,12 +1,13 @@
 //! Finds the evals of the skills under a path.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs, io};
 
 use include_skill_compiler::evals::{self, Case, NamedFile};
 use include_skill_core::{Diagnostic, Level, Loader, Report, Skill};
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::ResultMode;
 use serde_json::{Map, Value, json};
 
@@ -89,7 +90,10 @@ impl Evals {
         match Self::load_with(&Loader::lenient(), [path]) {
             (_, faults) if !faults.is_empty() => Err(Error::invalid(&faults)),
             (evals, _) if evals.list.is_empty() => {
-                let message = format!("no skill under {path:?} has an eval in `evals/evals.json`");
+                let message = format!(
+                    "no skill under {:?} has an eval in `evals/evals.json`",
+                    slashed(path)
+                );
                 Err(Error::new(ErrorKind::Invalid, message))
             }
             (evals, _) => Ok(evals),
@@ -142,7 +146,7 @@ fn read_evals(folder: &Arc<SkillFolder>, faults: &mut Vec<Diagnostic>) -> Vec<Ev
         .filter(|path| evals::is_evals_file(path))
         .collect();
     paths.sort_by_key(|path| (path != "evals/evals.json", path.clone()));
-    let (mut list, mut ids) = (Vec::new(), HashMap::new());
+    let (mut list, mut ids) = (Vec::new(), BTreeMap::new());
     for path in paths {
         let bytes = read_within(&folder.real.join(&path), evals::FILE_BYTES);
         let (text, cases) = evals::read(&path, bytes, &folder.name, &mut ids);
@@ -247,7 +251,7 @@ impl Eval {
             "name": self.name(),
             "skill": self.skill(),
             "id": case.id,
-            "file": self.folder.path.join(&self.source.path).to_string_lossy(),
+            "file": slashed(&self.folder.path.join(&self.source.path)),
             "prompt": case.prompt,
             "expected_output": case.expected_output,
             "should_trigger": case.should_trigger,

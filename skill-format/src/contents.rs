@@ -159,7 +159,7 @@ impl<'a> Data<'a> {
 
     /// Whether there is a resource at this path, or a folder of them.
     pub fn holds(self, path: &str) -> bool {
-        let path = path.strip_prefix("./").unwrap_or(path);
+        let path = path.trim_start_matches("./");
         let folder = format!("{}/", path.trim_end_matches('/'));
         let next = self
             .resources

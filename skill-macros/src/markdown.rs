@@ -4,6 +4,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use include_skill_compiler::source::{exact_path, nearest_path};
+use include_skill_format::places::paths::slashed;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::LitStr;
@@ -47,14 +48,14 @@ fn tracked(text: &str, path: &LitStr) -> TokenStream {
 }
 
 pub(crate) fn read(path: &Path) -> Result<String, String> {
-    let shown = path.display();
+    let shown = slashed(path);
     let metadata =
         exact_path(path)
             .and_then(fs::metadata)
             .map_err(|error| match nearest_path(path) {
                 Some(near) if near != path => format!(
                     "there is no file `{shown}`; did you mean `{}`?",
-                    near.display()
+                    slashed(&near)
                 ),
                 _ => format!("cannot read `{shown}`: {error}"),
             })?;

@@ -95,19 +95,20 @@ fn name(report: &Checked) -> &str {
 
 /// Takes an item's name for a skill, or reports the skill that has it.
 fn claim(
-    owners: &mut BTreeMap<(&'static str, String), String>,
-    (kind, item): (&'static str, &Ident),
+    owners: &mut BTreeMap<String, String>,
+    (kind, item): (&str, &Ident),
     name: &str,
     report: &mut Checked,
 ) -> bool {
-    let Some(owner) = owners.get(&(kind, item.to_string())) else {
-        owners.insert((kind, item.to_string()), name.to_owned());
+    let item = format!("{kind} `{item}`");
+    let Some(owner) = owners.get(&item) else {
+        owners.insert(item, name.to_owned());
         return true;
     };
     // The compiler has already reported two skills of one name.
     if owner != name {
         report.clash(&format!(
-            "the skills `{owner}` and `{name}` would both be the {kind} `{item}`"
+            "the skills `{owner}` and `{name}` would both be the {item}"
         ));
     }
     false
@@ -119,7 +120,7 @@ fn fields<'a>(skill: Data<'a>, span: Span, problems: &mut Problems) -> Vec<(&'a 
     let mut fields = Vec::new();
     for name in skill.list("arguments", fields::arguments) {
         let field = idents::field(name, Span::call_site().located_at(span));
-        if let Some(other) = owners.insert(field.to_string(), name) {
+        if let Some(other) = owners.insert(field.to_string(), name.to_owned()) {
             let skill = printable(skill.name());
             let message = format!(
                 "the arguments `{other}` and `{name}` of `{skill}` would be one field; rename one"

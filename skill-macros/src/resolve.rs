@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use include_skill_format::places::junk::{CACHE_TAG, is_junk};
+use include_skill_format::places::paths::slashed;
 use proc_macro2::Span;
 use syn::{Error, LitStr, Result};
 
@@ -76,7 +77,7 @@ fn from_the_root(base: &Path, written: &str) -> Option<String> {
     Some(format!(
         "there is nothing at `{}`: a path starts at the folder of the file that holds it\n  \
          = help: `{plain}` is there from the crate's root; write {help}",
-        join(&base, Path::new(written)).display()
+        slashed(&join(&base, Path::new(written)))
     ))
 }
 
@@ -128,7 +129,7 @@ fn calling_file(literal: &LitStr) -> Option<PathBuf> {
 /// The absolute path, as a string literal.
 pub(crate) fn path_literal(path: &Path, span: Span) -> Result<LitStr> {
     let absolute = std::path::absolute(path)
-        .map_err(|error| Error::new(span, format!("cannot find {path:?}: {error}")))?;
+        .map_err(|error| Error::new(span, format!("cannot find {:?}: {error}", slashed(path))))?;
     let text = absolute.to_str().ok_or_else(|| {
         let message = format!("rustc cannot include {absolute:?}: the path is not UTF-8");
         Error::new(span, message)

@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind};
 /// For `map_err`: says what could not be done to which path.
 pub(crate) fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| {
-        let message = format!("cannot {verb} {path:?}: {cause}");
+        let message = format!("cannot {verb} {:?}: {cause}", slashed(path));
         caused(ErrorKind::Io(cause.kind()), message, cause)
     }
 }

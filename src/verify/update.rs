@@ -7,6 +7,7 @@ use std::time::Duration;
 use include_skill_disk::Snapshot;
 use include_skill_format::diagnostic::{Detail, parts};
 use include_skill_format::error::{caused, error};
+use include_skill_format::places::paths::slashed;
 use include_skill_format::text::credentials::without_credentials;
 use include_skill_format::text::printable;
 use similar::TextDiff;
@@ -51,7 +52,7 @@ pub(super) fn diffs(stale: Vec<Finding>) -> Vec<String> {
         let diff = TextDiff::configure()
             .timeout(Duration::from_secs(1))
             .diff_lines(&old, &new);
-        let path = file.path.to_string_lossy();
+        let path = slashed(&file.path);
         let diff = diff
             .unified_diff()
             .context_radius(1)
@@ -88,7 +89,7 @@ fn updated(stale: Vec<Finding>) -> Vec<(Arc<File>, String)> {
 }
 
 fn write(file: &File, text: &str) -> Result<(), Error> {
-    let path = printable(&file.path.to_string_lossy());
+    let path = printable(&slashed(&file.path));
     if !file.is_on_disk {
         let message = format!(
             "cannot update `{path}`: no folder of this package holds that skill; name its folder \

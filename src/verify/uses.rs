@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use include_skill_format::places::paths::slashed;
+
 use super::files::{File, Finding};
 use super::find::{Call, Format, Kind, Program, Simple, Snippet, Stance, UNKNOWN, Word};
 
@@ -269,7 +271,7 @@ impl Use {
 
 impl fmt::Debug for Use {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (file, line, column) = (self.file().display(), self.line(), self.column());
+        let (file, line, column) = (slashed(self.file()), self.line(), self.column());
         write!(f, "{:?} at {file}:{line}:{column}", self.text())
     }
 }

@@ -1,6 +1,7 @@
 //! The parts of the docs that are made from the code.
 
 use include_skill_format::lint::{Group, Lint};
+use include_skill_format::places::paths::slashed;
 
 const INTRODUCTION: &str = "\
 # Lints
@@ -91,9 +92,7 @@ fn drift(skills: &std::path::Path) -> String {
     let program = Command::new("tally").subcommand(count);
     let verifier = include_skill::verify::Verifier::load(skills).unwrap();
     let error = verifier.command(program).check().unwrap_err().to_string();
-    let error = error
-        .replace(skills.to_str().unwrap(), "skills")
-        .replace('\\', "/");
+    let error = error.replace(&slashed(skills), "skills");
     format!("```text\n{error}\n```")
 }
 
@@ -124,7 +123,7 @@ fn the_tutorial_shows_real_errors_and_ends_with_a_clean_skill() {
     write("SKILL.md", fence(&page, "markdown"));
     let report = include_skill::Loader::new().check(&folder);
     let error = report.diagnostics()[0].to_string();
-    let error = error.replace(root.path().to_str().unwrap(), "skills");
+    let error = error.replace(&slashed(root.path()), "skills");
     assert_eq!(error.replace('\\', "/"), fence(&page, "text").trim_end());
 
     write("references/words.md", "A word is any text between blanks.");

@@ -9,7 +9,8 @@ use include_skill::{
 static IN_STATIC: Skill = include_skill!("../../skills/example-skill/SKILL.md");
 const IN_CONST: Skill = include_skill!("../../skills/example-skill");
 
-include_skills!(mod ours = "../../skills", deny(strict));
+// One of them is a link, which a checkout on Windows may have as text.
+include_skills!(mod ours = "../../skills", deny(strict), allow(flattened_symlink));
 include_skills!(
     /// Names that are no identifiers as they stand.
     pub(crate) mod names = "$CARGO_MANIFEST_DIR/tests/fixtures/names",

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use include_skill::install::{Agent, Installer, Status};
+use include_skill::install::{Installer, Status};
 use include_skill::{ErrorKind, Loader, Resource, Skill};
 
 use crate::scratch::source;
@@ -324,6 +324,8 @@ fn no_link_leads_a_write_elsewhere() {
 #[test]
 #[cfg(unix)]
 fn an_agents_folder_may_be_a_link_within_the_project_only() {
+    use include_skill::install::Agent;
+
     let site = Site::new();
     site.write("project/.agents/skills/kept", "");
     std::os::unix::fs::symlink(".agents", site.path("project/.claude")).unwrap();

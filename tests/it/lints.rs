@@ -1,6 +1,6 @@
 //! What each lint looks like, and how levels are set.
 
-use include_skill::{ErrorKind, Level, Loader, Target};
+use include_skill::{ErrorKind, Level, Loader};
 
 use crate::scratch::{Tea, source};
 
@@ -158,6 +158,8 @@ fn breaking(lint: &str) -> Tea {
 #[test]
 #[cfg(target_os = "linux")]
 fn every_lint_is_rendered() {
+    use include_skill::Target;
+
     let lints = include_skill_format::lint::Lint::ALL.iter();
     // Those that need a program or a package are tested where there is one.
     let lints = lints.filter(|lint| !lint.reason().starts_with("From `verify::commands`"));

@@ -173,7 +173,7 @@ fn shell_spans_are_found_only_outside_code() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 fn arguments_reach_a_shell_span_as_values_in_any_quoting() {
     let value = "a  b; echo '$(echo no)' \"`echo no`\" *";
     let body = "!`printf '%s\\n' {{PATH}} \"<$PATH>\" '<{{PATH}}>' $0 \"$(printf %s $0)\" '$0'`";
@@ -193,7 +193,6 @@ fn arguments_reach_a_shell_span_as_values_in_any_quoting() {
 }
 
 /// What a fence prints with this value for `leaf`, or `None` if it fails. `sh` is bash on macOS.
-#[cfg(unix)]
 fn printed(script: &str, value: &str) -> Option<String> {
     let call = skill("arguments: leaf", &format!("```!\n{script}\n```")).call();
     let command = shell(&call.arg("leaf", value)).remove(0);
@@ -211,7 +210,7 @@ fn printed(script: &str, value: &str) -> Option<String> {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 fn a_value_stays_whole_in_and_after_here_documents_and_substitutions() {
     let value = "a  'b' $(echo no) *";
     for (script, expected) in [
@@ -235,7 +234,7 @@ fn a_value_stays_whole_in_and_after_here_documents_and_substitutions() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 fn only_a_whole_number_enters_arithmetic() {
     let script = "echo $(( ($leaf + 1) * $ARGUMENTS ))";
     assert_eq!(printed(script, "-3").unwrap(), "6\n");

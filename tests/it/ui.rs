@@ -2,5 +2,8 @@
 
 #[test]
 fn build_errors() {
+    if include_skill_testing::lacks("cargo") {
+        return;
+    }
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
 }

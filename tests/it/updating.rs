@@ -172,11 +172,9 @@ fn the_public_types_keep_their_auto_traits() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_run_that_has_to_wait_says_so() {
     let site = Site::with_tea();
-    let lock = fs::File::open(site.path("skills")).unwrap();
-    fs4::FileExt::lock(&lock).unwrap();
+    let lock = include_skill_disk::Lock::folder(&site.path("skills"), || ()).unwrap();
     let (sender, receiver) = std::sync::mpsc::channel();
     let tell = move |notice: &Notice| sender.send(notice.clone()).unwrap();
     let installer = site.installer.clone().on_notice(tell);

@@ -38,7 +38,7 @@ pub(super) fn apply(file: Option<&Path>, reports: &mut [Report], paths: &[PathBu
 
 /// Writes the findings to `file`. What it held of files outside `paths` stays.
 pub(super) fn save(file: &Path, reports: &[Report], paths: &[PathBuf]) -> anyhow::Result<()> {
-    let failure = || format!("cannot save the baseline `{}`", file.display());
+    let failure = || format!("cannot save the baseline `{}`", slashed(file));
     let seen = Snapshot::take(file, MOST_BYTES).with_context(failure)?;
     let mut entries = match seen.bytes().filter(|bytes| !bytes.is_empty()) {
         Some(bytes) => baseline::parse(file, &String::from_utf8_lossy(bytes))
@@ -63,7 +63,7 @@ pub(super) fn save(file: &Path, reports: &[Report], paths: &[PathBuf]) -> anyhow
     let count = terminal::count(entries.len(), "finding");
     let text = written(entries, &own.with_file_name(""))?;
     seen.replace(text.as_bytes()).with_context(failure)?;
-    terminal::note(&format!("saved {count} in `{}`", file.display()));
+    terminal::note(&format!("saved {count} in `{}`", slashed(file)));
     if fatal > 0 {
         let errors = terminal::count(fatal, "fatal error");
         terminal::note(&format!(

@@ -8,6 +8,7 @@ use anyhow::Context;
 use include_skill::Report;
 use include_skill_disk::Snapshot;
 use include_skill_format::diagnostic::{Detail, parts};
+use include_skill_format::places::paths::slashed;
 use include_skill_format::text::credentials::without_credentials;
 use include_skill_format::text::printable;
 
@@ -39,7 +40,7 @@ pub(super) fn apply(
             };
             let count = terminal::count(file.count(), "fault");
             match seen.and_then(|seen| file.apply(&path, &seen)) {
-                Ok(()) => terminal::note(&format!("fixed {count} in {}", file.shown.display())),
+                Ok(()) => terminal::note(&format!("fixed {count} in {}", slashed(&file.shown))),
                 Err(error) => {
                     terminal::fail(&anyhow::Error::new(error).context(file.failure()));
                     refused.insert(path);
@@ -101,7 +102,7 @@ impl Fixes {
         for (path, file) in &self.0 {
             // A diff applies to the file itself, and not to a link to it.
             let name = path.strip_prefix(&here).unwrap_or(&file.shown);
-            let name = printable(&name.to_string_lossy());
+            let name = printable(&slashed(name));
             let mut diff = format!("diff --git a/{name} b/{name}\n");
             if file.needs_mode {
                 diff += "old mode 100644\nnew mode 100755\n";
@@ -125,7 +126,7 @@ impl File {
     }
 
     fn failure(&self) -> String {
-        format!("cannot fix `{}`", self.shown.display())
+        format!("cannot fix `{}`", slashed(&self.shown))
     }
 
     /// The text before and after, and where they differ.

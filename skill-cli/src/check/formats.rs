@@ -46,7 +46,7 @@ pub(super) fn json(report: &Report) -> Value {
             "level": diagnostic.level().to_string(),
             "message": diagnostic.message(),
             "help": diagnostic.help(),
-            "file": diagnostic.file().to_string_lossy(),
+            "file": slashed(diagnostic.file()),
             "line": diagnostic.line(),
             "column": diagnostic.column(),
         });
@@ -56,7 +56,7 @@ pub(super) fn json(report: &Report) -> Value {
         entry
     };
     json!({
-        "path": report.path().to_string_lossy(),
+        "path": slashed(report.path()),
         "name": report.name(),
         "diagnostics": report.diagnostics().iter().map(entry).collect::<Vec<_>>(),
     })
@@ -162,7 +162,7 @@ fn file(report: &Report, diagnostic: &Diagnostic) -> PathBuf {
 fn uri(file: &Path) -> String {
     let steps = file.components().filter_map(|step| match step {
         Component::RootDir => None,
-        Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().into_owned()),
+        Component::Prefix(drive) => Some(slashed(drive.as_os_str().as_ref())),
         name => Some(percent_encode(name.as_os_str().as_encoded_bytes(), RESERVED).to_string()),
     });
     let scheme = iter::once("file://".to_owned()).filter(|_| file.is_absolute());

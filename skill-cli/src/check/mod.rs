@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use include_skill::{Loader, Report, Target};
 use include_skill_compiler::Settings;
 use include_skill_core::inner;
+use include_skill_format::places::paths::slashed;
 
 use crate::options::{LoaderOptions, target_parser};
 use crate::publishing::Publishing;
@@ -77,7 +78,7 @@ pub(crate) fn run(mut args: Args) -> Outcome {
     let mut loader = args.target.iter().copied().fold(loader, Loader::target);
     let settings = match &args.manifest_path {
         Some(manifest) if !manifest.is_file() => {
-            anyhow::bail!("there is no manifest at `{}`", manifest.display())
+            anyhow::bail!("there is no manifest at `{}`", slashed(manifest))
         }
         Some(manifest) => Some(Settings::read(manifest)),
         None => Settings::nearest(Path::new("")),

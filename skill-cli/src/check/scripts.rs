@@ -12,6 +12,7 @@ use include_skill::Report;
 use include_skill_compiler::{Language, scripts};
 use include_skill_core::inner;
 use include_skill_format::lint::Lint;
+use include_skill_format::places::paths::slashed;
 use include_skill_format::text::offset_in;
 
 use crate::terminal;
@@ -55,7 +56,7 @@ pub(super) fn check(reports: &mut [Report]) -> anyhow::Result<()> {
                 Err(error) if is_missing(&error) => missing.push(interpreter),
                 Err(error) => {
                     let file = skill.path.with_file_name(path);
-                    bail!("`{interpreter}` failed on `{}`: {error:#}", file.display())
+                    bail!("`{interpreter}` failed on `{}`: {error:#}", slashed(&file))
                 }
             }
         }

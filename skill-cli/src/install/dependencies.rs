@@ -7,7 +7,7 @@ use anyhow::Context;
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use include_skill::Loader;
 use include_skill_compiler::Settings;
-use include_skill_format::places::paths::resolved;
+use include_skill_format::places::paths::{resolved, slashed};
 
 use super::symposium::{Manifest, Place};
 use crate::terminal;
@@ -146,7 +146,10 @@ fn read(package: &Package, direct: &[&Package]) -> (Dependency, Vec<String>) {
         for folder in outside {
             pass_over(
                 package,
-                &format!("outside its package, in {folder:?}, which is not read"),
+                &format!(
+                    "outside its package, in {:?}, which is not read",
+                    slashed(&folder)
+                ),
             );
         }
     }

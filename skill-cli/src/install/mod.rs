@@ -12,6 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use include_skill::install::{Installer, Status};
 use include_skill::{Loader, Report, Skill, include_skill};
+use include_skill_format::places::paths::slashed;
 use include_skill_format::text::printable;
 use include_skill_ship::command::{self, Destination, Format};
 
@@ -218,7 +219,9 @@ fn load<'a>(
     let first = *first_of_name.entry(report.name()).or_insert(path);
     ensure!(
         first == path,
-        "{first:?} and {path:?} have one name, so the second is left out"
+        "{:?} and {:?} have one name, so the second is left out",
+        slashed(first),
+        slashed(path)
     );
     Ok(skill)
 }
@@ -277,7 +280,12 @@ pub(crate) fn uninstall(args: UninstallArgs) -> Outcome {
 }
 
 fn remove(source: &Source, report: &Report, installer: &Installer) -> anyhow::Result<String> {
-    let unnamed = || format!("cannot read a skill's name from {:?}", report.path());
+    let unnamed = || {
+        format!(
+            "cannot read a skill's name from {:?}",
+            slashed(report.path())
+        )
+    };
     let name = report.name().with_context(unnamed)?;
     Ok(source.sign(command::uninstall(
         &source.installer(installer, report),

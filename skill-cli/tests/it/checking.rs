@@ -58,10 +58,7 @@ fn skills_that_are_named_one_by_one_are_one_set() {
 }
 
 #[test]
-#[cfg(unix)]
 fn fix_changes_what_is_certain_and_no_other_byte() {
-    use std::os::unix::fs::PermissionsExt;
-
     let saved =
         |front: &str, body: &str| format!("\u{feff}{}", tea(front, body).replace('\n', "\r\n"));
     let broken = saved(
@@ -81,7 +78,6 @@ fn fix_changes_what_is_certain_and_no_other_byte() {
         fs::metadata(project.path().join(path))
             .unwrap()
             .permissions()
-            .mode()
     };
     let modes = [mode("tea/SKILL.md"), mode("tea/scripts/boil.sh")];
 
@@ -90,10 +86,10 @@ fn fix_changes_what_is_certain_and_no_other_byte() {
         shown.stdout.contains("-alowed-tools: Read\r\n")
             && shown.stdout.contains("+allowed-tools: Read\r\n")
     );
-    assert!(shown.stdout.contains("new mode 100755"), "{}", shown.stdout);
+    assert_eq!(shown.stdout.contains("new mode 100755"), cfg!(unix));
     assert_eq!(
         (read("SKILL.md"), mode("tea/scripts/boil.sh")),
-        (broken, modes[1])
+        (broken, modes[1].clone())
     );
 
     let ran = project.run(&["check", "--fix", "tea", "tea/SKILL.md"]);
@@ -105,10 +101,10 @@ fn fix_changes_what_is_certain_and_no_other_byte() {
     );
     assert_eq!(
         (read("SKILL.md"), mode("tea/SKILL.md")),
-        (fixed.clone(), modes[0])
+        (fixed.clone(), modes[0].clone())
     );
     assert_eq!(read("references/green.md"), "# Time\n[a](../SKILL.md)");
-    assert_ne!(mode("tea/scripts/boil.sh") & 0o100, 0);
+    assert_eq!(mode("tea/scripts/boil.sh") != modes[1], cfg!(unix));
 
     assert!(
         !project

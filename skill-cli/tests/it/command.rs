@@ -41,7 +41,7 @@ impl Project {
         command
             .args(arguments)
             .current_dir(self.path())
-            .env("HOME", self.path().join("home"));
+            .envs(["HOME", "USERPROFILE"].map(|home| (home, self.path().join("home"))));
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         for variable in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"] {
             command.env_remove(variable);

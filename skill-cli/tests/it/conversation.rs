@@ -172,7 +172,7 @@ fn a_session_that_another_run_wrote_meanwhile_is_not_overwritten() {
     );
 }
 
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs signals")]
 #[test]
 fn an_interrupted_run_saves_what_it_has_done() {
     let project = Project::new();
@@ -196,8 +196,8 @@ fn an_interrupted_run_saves_what_it_has_done() {
     );
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 fn a_guard_is_still_armed_in_the_next_process_or_the_session_is_refused() {
     let hooks =
         json!({ "PreToolUse": [{ "hooks": [{ "command": "echo not today >&2; exit 2" }] }] });

@@ -167,7 +167,7 @@ fn a_recording_holds_no_key_and_is_neither_installed_nor_packed() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs signals")]
 fn an_interrupted_command_keeps_what_it_finished() {
     use std::process::{Command, Stdio};
 

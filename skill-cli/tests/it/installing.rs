@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Stdio;
 
 use include_skill::Skill;
+use include_skill_testing::lacks;
 
 use crate::command::Project;
 
@@ -75,9 +76,7 @@ fn flags_choose_the_folder() {
         (&["--agent", "copilot"], ".github/skills"),
         (&["--to", "a/b"], "a/b"),
         // Only here does HOME decide where the home folder is.
-        #[cfg(unix)]
         (&["--user"], "home/.agents/skills"),
-        #[cfg(unix)]
         (&["--user", "--agent", "copilot"], "home/.copilot/skills"),
     ];
     for (flags, folder) in cases {
@@ -121,6 +120,9 @@ fn a_skill_is_not_installed_over_itself() {
 
 #[test]
 fn direct_dependencies_give_their_skills_and_run_nothing() {
+    if lacks("cargo") {
+        return;
+    }
     let uses = "[dependencies]\nkettle.path = \"../kettle\"\nempty.path = \"../empty\"\n\
                 [dev-dependencies]\nurn.path = \"../urn\"\n[workspace]";
     let mut project = Project::new()

@@ -1,5 +1,4 @@
 //! The project's own skills, run by the command against a loopback server.
-#![cfg(unix)]
 
 use std::fs;
 use std::process::Command;
@@ -18,7 +17,11 @@ fn with(name: &str) -> Project {
 }
 
 fn add(project: &Project, name: &str) {
-    let skill = include_skill::Skill::load(format!("../skills/{name}")).unwrap();
+    // In `../skills` the command's own is a link, which a checkout on Windows may have as text.
+    let own = include_skill::Skill::load(format!("skills/{name}"));
+    let skill = own
+        .or_else(|_| include_skill::Skill::load(format!("../skills/{name}")))
+        .unwrap();
     skill
         .write_to(project.path().join("all").join(name))
         .unwrap();
@@ -122,7 +125,6 @@ fn session_debug_finds_in_real_events_what_git_guard_blocked() {
 }
 
 /// Claude Code runs a skill's hook with `sh -c` in the project, and sets no `SKILL_DIR`.
-#[cfg(unix)]
 #[test]
 fn git_guard_finds_its_script_where_claude_code_runs_it() {
     if lacks("python3") {
@@ -177,6 +179,7 @@ fn git_guard_finds_its_script_where_claude_code_runs_it() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 fn code_review_sees_a_change_and_leaves_even_the_index_alone() {
     let project = with("code-review")
         .file("a.txt", "old\n")

@@ -29,7 +29,7 @@ fn check(project: &Project, arguments: &[&str]) -> (i32, Vec<String>) {
     let found = rows
         .iter()
         .flat_map(|it| it["diagnostics"].as_array().unwrap());
-    let text = |it: &serde_json::Value| it.as_str().unwrap().replace('\\', "/");
+    let text = |it: &serde_json::Value| it.as_str().unwrap().to_owned();
     let found = found.map(|it| format!("{} {}", text(&it["rule"]), text(&it["file"])));
     (ran.code, found.collect())
 }
@@ -40,6 +40,9 @@ fn fails(found: &[&str]) -> (i32, Vec<String>) {
 
 #[test]
 fn a_whole_package_passes_however_its_skills_are_named() {
+    if lacks("cargo") {
+        return;
+    }
     let project = package("");
     for path in [
         ".",
@@ -54,6 +57,9 @@ fn a_whole_package_passes_however_its_skills_are_named() {
 
 #[test]
 fn a_dropped_file_fails() {
+    if lacks("cargo") {
+        return;
+    }
     let dropped = fails(&["unpackaged_file skills/tea/assets/cup.txt"]);
     for keys in [r#"exclude = ["*.txt"]"#, r#"include = ["*.rs", "*.md"]"#] {
         let project = package(keys);
@@ -100,6 +106,9 @@ fn in_a_repository_an_ignored_file_is_dropped_and_a_dot_file_ships() {
 
 #[test]
 fn a_folder_with_a_manifest_is_named_as_the_cause() {
+    if lacks("cargo") {
+        return;
+    }
     let project = package("").file("skills/tea/assets/Cargo.toml", "");
     let ran = project.run(&["check", "--package", "skills"]);
     assert_eq!(ran.code, 1);
@@ -113,6 +122,9 @@ fn a_folder_with_a_manifest_is_named_as_the_cause() {
 
 #[test]
 fn a_secret_that_would_ship_fails_though_the_macro_leaves_it_out() {
+    if lacks("cargo") {
+        return;
+    }
     let with_secrets = |keys| {
         package(keys)
             .file("skills/tea/a.pem", "")
@@ -139,6 +151,9 @@ fn a_secret_that_would_ship_fails_though_the_macro_leaves_it_out() {
 
 #[test]
 fn a_skill_outside_the_package_fails() {
+    if lacks("cargo") {
+        return;
+    }
     let project = package("")
         .file("inner/Cargo.toml", &manifest("inner", "[workspace]"))
         .file("inner/src/lib.rs", "");
@@ -163,6 +178,9 @@ fn a_skill_outside_the_package_fails() {
 
 #[test]
 fn a_folder_that_no_build_script_watches_warns() {
+    if lacks("cargo") {
+        return;
+    }
     let unwatched = (0, vec!["unwatched_folder skills".to_owned()]);
     assert_eq!(check(&package("build = false"), &["skills"]), unwatched);
     let other = WATCH.replace("=skills", "=skills/tea");
@@ -185,6 +203,9 @@ fn a_folder_that_no_build_script_watches_warns() {
 
 #[test]
 fn a_manifest_that_cargo_refuses_is_an_error() {
+    if lacks("cargo") {
+        return;
+    }
     let ran = package("broken").run(&["check", "--package", "skills"]);
     assert!(
         ran.code == 1 && ran.stderr.contains("Cargo.toml"),

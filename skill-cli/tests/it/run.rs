@@ -137,8 +137,8 @@ fn a_dry_run_shows_the_route_and_the_prompt() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 fn only_named_paths_are_trusted_until_trust_is_given() {
     let project = with_skill(Project::new(), ".claude/skills/a", "", "!`echo project`");
     let project = with_skill(project, "home/.agents/skills/a", "", "!`echo user`");
@@ -158,8 +158,8 @@ fn only_named_paths_are_trusted_until_trust_is_given() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 fn a_command_gets_its_secret_and_the_sandbox_can_be_turned_off() {
     let project = Project::new().file("private", "outside");
     let script = format!(
@@ -181,8 +181,8 @@ fn a_command_gets_its_secret_and_the_sandbox_can_be_turned_off() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 fn a_signal_ends_the_run_and_leaves_no_files() {
     let project = Project::new().file("tmp/keep", "");
     let server = Server::start([calls("Bash", json!({ "command": "sleep 600" }))]);

@@ -1,7 +1,12 @@
 //! `check --scripts`, with the real interpreters.
-#![cfg(unix)]
+
+use include_skill_testing::lacks;
 
 use crate::command::Project;
+
+fn lacks_interpreters() -> bool {
+    lacks("python3") || lacks("bash") || lacks("node")
+}
 
 fn project(scripts: &[(&str, &str)]) -> Project {
     let manifest = "---\nname: tea\ndescription: Brews tea.\n---\nBoil.\n";
@@ -13,6 +18,9 @@ fn project(scripts: &[(&str, &str)]) -> Project {
 
 #[test]
 fn each_interpreter_gives_the_place_of_its_fault() {
+    if lacks_interpreters() {
+        return;
+    }
     let project = project(&[
         ("a.py", "é = 1\r\nif é = 2:\r\n    pass\r\n"),
         ("b.sh", "echo on\n  done\n"),
@@ -21,9 +29,6 @@ fn each_interpreter_gives_the_place_of_its_fault() {
         ("e.cjs", "let a = 1;\nexport default a;\n"),
     ]);
     let ran = project.run(&["check", "--scripts", "--format", "json", "tea"]);
-    if ran.stderr.contains("is missing") {
-        return eprintln!("SKIPPED: {}", ran.stderr);
-    }
     let place = |it: &serde_json::Value| {
         let file = it["file"].as_str().unwrap();
         format!(
@@ -56,6 +61,9 @@ fn each_interpreter_gives_the_place_of_its_fault() {
 
 #[test]
 fn no_script_runs_and_nothing_is_written() {
+    if lacks_interpreters() {
+        return;
+    }
     let project = project(&[
         ("a.py", "\u{feff}open('ran', 'w')\n"),
         ("b.sh", "shopt -s extglob\ntouch ran !(x)\n"),

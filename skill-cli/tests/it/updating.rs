@@ -4,6 +4,7 @@ use std::fs;
 
 use include_skill::SkillSet;
 use include_skill::install::Installer;
+use include_skill_testing::lacks;
 use serde_json::json;
 
 use crate::command::Project;
@@ -57,7 +58,6 @@ fn each_folder_of_several_agents_is_written_once() {
 }
 
 #[test]
-#[cfg(unix)]
 fn detected_agents_are_those_of_the_machine_and_of_the_project() {
     let project = drinks().file(".github/workflows/ci.yml", "");
     let install = ["install", "skills/tea", "--agent", "detected"];
@@ -74,7 +74,6 @@ fn detected_agents_are_those_of_the_machine_and_of_the_project() {
 }
 
 #[test]
-#[cfg(unix)]
 fn variables_move_the_folders_of_the_agents_that_read_them() {
     for (variable, value, agent, folder) in [
         ("CLAUDE_CONFIG_DIR", "$/moved", "claude", "moved/skills"),
@@ -115,7 +114,6 @@ fn variables_move_the_folders_of_the_agents_that_read_them() {
 }
 
 #[test]
-#[cfg(unix)]
 #[cfg(feature = "run")]
 fn discovery_finds_a_copy_under_the_variable_that_placed_it() {
     for (variable, agent) in [
@@ -241,6 +239,9 @@ fn installs(project: &Project, expected: &[&str]) -> String {
 
 #[test]
 fn a_dependencys_skills_are_where_its_symposium_table_says() {
+    if lacks("cargo") {
+        return;
+    }
     let group = "[[package.metadata.symposium.skills]]";
     let plugin = "[[package.metadata.symposium.plugins]]";
     let no_default = "[package.metadata.symposium.defaults]\nskills = false";
@@ -289,6 +290,9 @@ fn a_dependencys_skills_are_where_its_symposium_table_says() {
 
 #[test]
 fn a_dependencys_own_settings_apply_but_raise_nothing() {
+    if lacks("cargo") {
+        return;
+    }
     let settings = "[package.metadata.include-skill]\nskills = \"guides\"\nskip = [\"draft\"]\n\
                     exclude = [\"*.psd\"]\ndeny = [\"strict\"]\ntarget = [\"claude\"]";
     let faulty = skill("descale", "See [this](gone.md).").replace("Brews.", "Brews <b>.");
@@ -302,6 +306,9 @@ fn a_dependencys_own_settings_apply_but_raise_nothing() {
 
 #[test]
 fn a_downloaded_crate_cannot_name_folders_outside_itself() {
+    if lacks("cargo") {
+        return;
+    }
     let vendored =
         "[source.crates-io]\nreplace-with = \"here\"\n[source.here]\ndirectory = \"vendor\"";
     let settings = "[package.metadata.include-skill]\nskills = \"../../skills\"";
@@ -385,6 +392,9 @@ fn installing_for_claude_code_names_a_hook_that_will_not_work_there() {
 
 #[test]
 fn a_dependency_that_has_dropped_all_its_skills_is_pruned() {
+    if lacks("cargo") {
+        return;
+    }
     let project = with_kettle("");
     project.output(&["install", "--from-deps", "lid/skills"]);
     let project = project.without("kettle/skills");
@@ -470,6 +480,9 @@ fn a_skill_brings_the_sibling_that_its_script_sources() {
 
 #[test]
 fn only_the_crates_that_are_named_are_installed() {
+    if lacks("cargo") {
+        return;
+    }
     let uses = "[dependencies]\nkettle.path = \"kettle\"\ntea-pot.path = \"pot\"\n[workspace]";
     let project = with_kettle("")
         .file("Cargo.toml", &manifest("app", uses))

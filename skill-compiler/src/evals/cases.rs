@@ -1,6 +1,6 @@
 //! Reads the evals of a file, in each of the spellings that authors use.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::json::{Object, Reader, Value, first, items, string};
@@ -48,7 +48,7 @@ pub(super) fn parse(
     path: &str,
     text: &str,
     skill: &str,
-    ids: &mut HashMap<String, usize>,
+    ids: &mut BTreeMap<String, usize>,
 ) -> Result<Vec<Case>, Vec<Problem>> {
     let mut reader = Reader::new(text, skill);
     let root = reader.root();
@@ -257,7 +257,7 @@ fn slug(text: &str) -> String {
     short.replace('.', "_").trim_end_matches('-').to_owned()
 }
 
-fn unique(wanted: &str, ids: &mut HashMap<String, usize>) -> String {
+fn unique(wanted: &str, ids: &mut BTreeMap<String, usize>) -> String {
     let mut id = wanted.to_owned();
     loop {
         let count = ids.entry(id.to_lowercase()).or_default();

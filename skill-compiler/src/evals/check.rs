@@ -1,6 +1,6 @@
 //! Reports the faults of a skill's evals files.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
@@ -17,7 +17,7 @@ pub(crate) fn check(report: &mut Checked) {
     let files = report.files.iter().filter(|file| is_evals_file(&file.path));
     for file in files.cloned().collect::<Vec<_>>() {
         let name = report.name().unwrap_or_default();
-        let (text, cases) = evals::read(&file.path, read(&file), name, &mut HashMap::new());
+        let (text, cases) = evals::read(&file.path, read(&file), name, &mut BTreeMap::new());
         // An input that is not embedded, such as a sample `.env`, still serves an eval.
         let root = match &file.content {
             Content::Disk(path) => path.ancestors().nth(2),

@@ -1,6 +1,6 @@
 //! From the bytes of an evals file to its evals, or to diagnostics.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
@@ -18,7 +18,7 @@ pub fn read(
     path: &str,
     bytes: io::Result<Vec<u8>>,
     skill: &str,
-    ids: &mut HashMap<String, usize>,
+    ids: &mut BTreeMap<String, usize>,
 ) -> (String, Result<Vec<Case>, Vec<Problem>>) {
     match bytes.map(String::from_utf8) {
         Ok(Ok(text)) => {

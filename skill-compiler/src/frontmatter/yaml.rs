@@ -1,6 +1,5 @@
 //! YAML as a tree with byte spans. No other module names the parser.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span};
@@ -175,7 +174,8 @@ struct Tree<'a> {
     text: &'a str,
     offset: usize,
     open: Vec<Open>,
-    anchors: BTreeMap<usize, Node>,
+    /// By their ids, which the parser counts up from 1.
+    anchors: Vec<Option<Node>>,
     root: Option<Node>,
     nodes: usize,
     bytes: usize,
@@ -227,7 +227,7 @@ impl Tree<'_> {
                 None => Ok(()),
             },
             Event::Alias { anchor_id, .. } => {
-                let Some(node) = self.anchors.get(&anchor_id).cloned() else {
+                let Some(node) = self.anchors.get(anchor_id).cloned().flatten() else {
                     return Err(Fault::invalid(
                         span,
                         "an alias stands inside its own anchor",
@@ -278,7 +278,9 @@ impl Tree<'_> {
 
     fn attach(&mut self, mut node: Node, anchor: usize) -> Result<(), Fault> {
         if anchor != 0 {
-            self.anchors.insert(anchor, node.clone());
+            self.anchors
+                .resize(self.anchors.len().max(anchor + 1), None);
+            self.anchors[anchor] = Some(node.clone());
         }
         let is_key = self
             .open

@@ -3,6 +3,7 @@
 use annotate_snippets::{AnnotationKind, Origin, Renderer, Snippet};
 use include_skill_format::Level;
 use include_skill_format::diagnostic::{Excerpt, Parts};
+use include_skill_format::places::paths::slashed;
 use include_skill_format::text::printable;
 
 pub(crate) fn annotated(diagnostic: &Parts, colour: bool) -> String {
@@ -22,7 +23,7 @@ pub(crate) fn annotated(diagnostic: &Parts, colour: bool) -> String {
         _ => annotate_snippets::Level::WARNING,
     };
     let title = level.primary_title(message).id(lint.name());
-    let file = printable(&file.to_string_lossy());
+    let file = printable(&slashed(file));
     let mut footer = vec![annotate_snippets::Level::HELP.message(help)];
     for note in diagnostic.notes() {
         footer.push(annotate_snippets::Level::NOTE.message(note));

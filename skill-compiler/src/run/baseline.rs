@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use include_skill_format::Diagnostic;
 use include_skill_format::diagnostic::parts;
 use include_skill_format::lint::{Group, Lint};
-use include_skill_format::places::paths::{resolved, without_dots};
+use include_skill_format::places::paths::{resolved, slashed, without_dots};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
@@ -53,7 +53,7 @@ impl Entry {
     }
 
     fn key(&self, with_text: bool) -> String {
-        let mut key = format!("{}\0{}", self.file.display(), self.rule);
+        let mut key = format!("{}\0{}", slashed(&self.file), self.rule);
         for name in self.message.split('`').skip(1).step_by(2) {
             key = key + "\0" + name;
         }
@@ -132,7 +132,7 @@ pub fn apply(reports: &mut [&mut Checked], searched: &[&Path]) -> usize {
                 report_stale(&mut members, searched, &entries, (&path, &text));
             }
             Err(reason) => {
-                let message = format!("cannot read the baseline `{}`: {reason}", path.display());
+                let message = format!("cannot read the baseline `{}`: {reason}", slashed(&path));
                 let help = "correct the path, or write a new one with `check --save-baseline`";
                 members[0].add(Lint::InvalidSetting, &path, &message, help);
             }

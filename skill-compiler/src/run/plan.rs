@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use include_skill_format::lint::Lint;
+use include_skill_format::places::paths::slashed;
 
 use super::around::Around;
 use super::pipeline::compile;
@@ -105,7 +106,7 @@ impl<'a> Run<'a> {
             let failure = if found.skills.is_empty() {
                 sets::nothing_found(root, levels)
             } else {
-                let message = format!("every skill under `{}` is skipped", root.display());
+                let message = format!("every skill under `{}` is skipped", slashed(root));
                 let help = "narrow the `skip` globs, or name another path";
                 Checked::failure(root, levels, Lint::SkillNotFound, &message, help)
             };

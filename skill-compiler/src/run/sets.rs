@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use include_skill_format::check::sibling_path;
 use include_skill_format::diagnostic::{Detail, parts_mut};
 use include_skill_format::lint::{Levels, Lint};
-use include_skill_format::places::paths::{absolute, or_here};
+use include_skill_format::places::paths::{absolute, or_here, slashed};
 use include_skill_format::sort;
 use include_skill_format::text::printable;
 
@@ -14,7 +14,7 @@ use crate::Checked;
 use crate::source::filter::{self, Filter};
 
 pub(super) fn nothing_found(root: &Path, levels: &Levels) -> Checked {
-    let message = format!("there is no `SKILL.md` under `{}`", or_here(root).display());
+    let message = format!("there is no `SKILL.md` under `{}`", slashed(or_here(root)));
     let help = "add a skill, or correct the path";
     Checked::failure(root, levels, Lint::SkillNotFound, &message, help)
 }
@@ -35,14 +35,14 @@ pub(super) fn distinct(mut reports: Vec<Checked>) -> Vec<Checked> {
             continue;
         };
         let plugin = reports[index].plugin.as_deref().unwrap_or(Path::new(""));
-        let (report, in_plugin) = (&reports[index], format!("{}/{name}", plugin.display()));
+        let (report, in_plugin) = (&reports[index], format!("{}/{name}", slashed(plugin)));
         let anywhere = *owners.entry(name.clone()).or_insert(index);
         let rival = *owners.entry(in_plugin).or_insert(index);
         let original = if rival == index { anywhere } else { rival };
         if original != index && reports[original].has_same_files(report) {
             is_copy[index] = report.says_no_more_than(&reports[original]);
         } else if rival != index {
-            let (first, second) = (reports[rival].path.display(), report.path.display());
+            let (first, second) = (slashed(&reports[rival].path), slashed(&report.path));
             let message = format!("`{first}` and `{second}` are both named `{name}`");
             reports[index].clash(&message);
         }

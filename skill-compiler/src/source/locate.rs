@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use include_skill_format::check::Findings;
 use include_skill_format::lint::Lint;
-use include_skill_format::places::paths::{absolute, or_here};
+use include_skill_format::places::paths::{absolute, or_here, slashed};
 use include_skill_format::sort;
 
 use crate::libraries::nearest;
@@ -52,7 +52,7 @@ pub(crate) fn locate(path: &Path, findings: &mut Findings<'_>) -> Option<Locatio
                     None => "add a `SKILL.md`, or correct the path".to_owned(),
                 },
             };
-            let message = format!("there is no `SKILL.md` in `{}`", or_here(folder).display());
+            let message = format!("there is no `SKILL.md` in `{}`", slashed(or_here(folder)));
             findings.add(Lint::SkillNotFound, "", &message, &help);
         }
         Err(error) => not_found(path, &error, findings),
@@ -61,10 +61,10 @@ pub(crate) fn locate(path: &Path, findings: &mut Findings<'_>) -> Option<Locatio
 }
 
 fn not_found(path: &Path, error: &io::Error, findings: &mut Findings<'_>) {
-    let shown = path.display();
+    let shown = slashed(path);
     if !matches!(
         error.kind(),
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename
     ) {
         let message = format!("cannot read `{shown}`: {error}");
         return findings.add(
@@ -106,7 +106,7 @@ fn not_found(path: &Path, error: &io::Error, findings: &mut Findings<'_>) {
                 .map(|(right, wrong)| format!("`{}` for `{}`", right.display(), wrong.display()));
             format!(
                 "did you mean `{}`? Write {}",
-                near.display(),
+                slashed(&near),
                 slips.collect::<Vec<_>>().join(" and ")
             )
         }
@@ -131,7 +131,7 @@ pub(super) fn dangling(path: &Path) -> Option<String> {
     is_gone.then(|| {
         format!(
             "it is a dangling link to `{}`, which does not exist",
-            target.display()
+            slashed(&target)
         )
     })
 }

@@ -7,8 +7,6 @@ mod placeholders;
 mod stores;
 mod target;
 
-use std::collections::BTreeSet;
-
 pub use self::fit::{Fitted, fit};
 pub use self::stores::OPENAI_ZIP_BYTES;
 pub use self::target::{Target, place};
@@ -24,7 +22,7 @@ use include_skill_format::{Contents, Data};
 use include_skill_format::{Resource, Value, fields};
 
 /// Adds what each target would refuse or change.
-pub(crate) fn check(report: &mut Checked, targets: &BTreeSet<Target>) {
+pub(crate) fn check(report: &mut Checked, targets: &[Target]) {
     let Some(outline) = report.outline.clone().filter(|_| !targets.is_empty()) else {
         return;
     };

@@ -51,6 +51,9 @@ fn of_writers_at_once_none_is_told_of_a_success_that_was_lost() {
         let seen = take(&path);
         match seen.replace(&[seen.bytes().unwrap(), b"x"].concat()) {
             Ok(()) => return,
+            // Windows may refuse to replace a file while another writer reads it.
+            Err(error) if cfg!(windows) && error.kind() == std::io::ErrorKind::PermissionDenied => {
+            }
             Err(error) => assert!(is_changed(&error), "{error}"),
         }
     };

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use include_skill_compiler::evals::RECORDING_BYTES;
 use include_skill_disk::Snapshot;
+use include_skill_format::places::paths::slashed;
 use serde::{Deserialize, Serialize};
 
 use super::format::AgentRun;
@@ -99,7 +100,7 @@ impl Stored {
 
     pub(crate) fn read(&self) -> Result<Recording, Error> {
         let path = &self.path;
-        let missing = || format!("there is no recording at {path:?}");
+        let missing = || format!("there is no recording at {:?}", slashed(path));
         let bytes = self.seen.bytes();
         let bytes = bytes.ok_or_else(|| Error::new(ErrorKind::Missing, missing()))?;
         parse(path, bytes).map_err(|error| match error.kind() {
@@ -147,7 +148,8 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<Recording, Error> {
     let header: Header = serde_json::from_slice(bytes).map_err(|error| damaged(path, error))?;
     if header.version > VERSION {
         let message = format!(
-            "the recording {path:?} has version {}, and this release reads version {VERSION}",
+            "the recording {:?} has version {}, and this release reads version {VERSION}",
+            slashed(path),
             header.version
         );
         return Err(Error::new(ErrorKind::Newer, message));
@@ -160,6 +162,6 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<Recording, Error> {
 }
 
 fn damaged(path: &Path, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
-    let context = format!("the recording {path:?} is damaged");
+    let context = format!("the recording {:?} is damaged", slashed(path));
     Error::caused(ErrorKind::Damaged, context, cause)
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::model::{
     Model, ModelError, ModelErrorKind, ModelFuture, Request, Response, Usage,
 };
@@ -144,7 +145,7 @@ impl Recorder {
     /// [`Stale`](ErrorKind::Stale) with what changed, or [`Io`](ErrorKind::Io).
     pub fn finish(&self) -> Result<(), Error> {
         let stale = |error: Error| {
-            let message = format!("the recording {:?} is stale: {error}", self.path);
+            let message = format!("the recording {:?} is stale: {error}", slashed(&self.path));
             Error::new(ErrorKind::Stale, with_advice(for_terminal(&message)))
         };
         let tape = self.tape().map_err(stale)?;

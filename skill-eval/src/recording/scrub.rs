@@ -5,6 +5,7 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::model::{
     Image, Message, Model, Request, Response, ToolCall, ToolChoice,
 };
@@ -34,7 +35,8 @@ static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| {
         Some(PathBuf::from("/tmp")),
     ];
     let roots: Vec<_> = (roots.iter().flatten())
-        .map(|root| regex::escape(root.to_string_lossy().trim_end_matches(['/', '\\'])))
+        .flat_map(|root| [slashed(root), root.to_string_lossy().into_owned()])
+        .map(|root| regex::escape(root.trim_end_matches(['/', '\\'])))
         .collect();
     let pattern = format!(
         r"(?:{})[/\\]{name}(?:(?:/[a-z]+)?/{name})*",

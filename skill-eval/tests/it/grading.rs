@@ -78,7 +78,7 @@ async fn checks_of_text() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn checks_of_files_tools_and_scripts() {
     let skills = Skills::tea(json!({}));
     skills.write("tea/evals/files/kept.txt", "kept");
@@ -153,7 +153,7 @@ async fn checks_of_files_tools_and_scripts() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn a_file_is_found_in_a_workspace_that_only_a_script_needed() {
     let skills = Skills::tea(json!({}));
     skills.write("tea/brew.sh", "touch cup");

@@ -68,7 +68,7 @@ async fn a_wrong_answer_fails_and_only_then_is_recorded_again() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn a_replay_runs_the_real_script() {
     let skills = Skills::tea(contains("3 minutes"));
     skills.write("tea/time.sh", "echo 3 minutes");
@@ -86,7 +86,7 @@ async fn a_replay_runs_the_real_script() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn volatile_output_may_differ_and_can_be_passed_on() {
     let mut keys = contains("done");
     let skills = Skills::tea(keys.clone());
@@ -111,7 +111,7 @@ async fn volatile_output_may_differ_and_can_be_passed_on() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn a_recording_is_the_same_from_any_checkout_and_holds_no_path_or_secret() {
     let model = ScriptedModel::from_fn(|request| match request.messages() {
         [opening] => {
@@ -232,7 +232,7 @@ async fn the_hosts_own_copy_of_a_skill_is_tested() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn the_hosts_guards_hold_in_an_eval() {
     let hooks = "auto_load: true\nhooks: {PreToolUse: [{hooks: [{type: command, command: 'echo no-shell >&2; exit 2'}]}]}";
     let guard = format!("---\nname: guard\ndescription: Guards.\n{hooks}\n---\nGuard.");

@@ -144,7 +144,7 @@ async fn no_line_is_a_command_for_a_ci_runner() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn the_page_has_verdicts_then_answers_then_transcripts_and_outputs_spare_a_users_file() {
     let skills = Skills::tea(json!({ "assertions": ["Is kind", "Is short"] }));
     skills.write("tea/pour.sh", "echo poured > \"$1\"");

@@ -47,7 +47,7 @@ async fn tries_are_counted_until_the_skill_changes() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn a_worse_run_waits_until_it_is_accepted() {
     let assertions = json!([{ "type": "contains", "value": "3" }, { "type": "file_exists", "value": "cup" }, "Is kind"]);
     let skills = Skills::tea(json!({ "assertions": assertions }));

@@ -1,5 +1,4 @@
 //! What looks like a credential is stored nowhere, and evals that are about one still work.
-#![cfg(unix)]
 
 use include_skill_eval::{Record, Status};
 use include_skill_runtime::testing::{ScriptedModel, Turn};

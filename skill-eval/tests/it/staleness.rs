@@ -93,7 +93,7 @@ async fn a_narrower_path_has_the_recorded_catalog() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn a_script_finds_its_siblings_whatever_the_path() {
     let check =
         json!({ "type": "script", "command": "bash \"$SKILL_DIR/scripts/time.sh\" | grep 3" });
@@ -121,7 +121,7 @@ async fn a_script_finds_its_siblings_whatever_the_path() {
 }
 
 #[tokio::test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "needs a shell")]
 async fn times_may_differ_and_be_passed_on_and_other_output_gets_advice() {
     let skills = Skills::tea(json!({ "assertions": ["Is done"] }));
     let script = |time: &str, count: u32| {

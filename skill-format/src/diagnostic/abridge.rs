@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Diagnostic;
 use crate::lint::{Level, Lint};
+use crate::places::paths::slashed;
 use crate::sort;
 use crate::text::printable;
 
@@ -112,7 +113,7 @@ fn other_places(all: &[&Diagnostic], others: &[usize]) -> String {
     let mut note = String::from("also at");
     for (count, &index) in others.iter().take(PLACES).enumerate() {
         let (found, comma) = (&all[index].0, if count == 0 { "" } else { "," });
-        note += &format!("{comma} {}:{}", found.file.display(), found.line);
+        note += &format!("{comma} {}:{}", slashed(&found.file), found.line);
     }
     if others.len() > PLACES {
         note += &format!(

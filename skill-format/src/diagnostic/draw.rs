@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Excerpt, Parts};
+use crate::places::paths::slashed;
 use crate::text::printable;
 
 /// For a program that links no other crate. It has no colours, and takes every character for one
@@ -11,7 +12,7 @@ use crate::text::printable;
 pub(crate) fn plain(diagnostic: &Parts, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let (line, column) = (diagnostic.line, diagnostic.column);
     let margin = " ".repeat(line.to_string().len());
-    let file = printable(&diagnostic.file.to_string_lossy());
+    let file = printable(&slashed(&diagnostic.file));
     let (level, rule) = (diagnostic.level, diagnostic.lint.name());
     writeln!(f, "{level}[{rule}]: {}", diagnostic.message)?;
     writeln!(f, "{margin}--> {file}:{line}:{column}\n{margin} |")?;

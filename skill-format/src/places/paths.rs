@@ -71,12 +71,16 @@ pub fn or_here(path: &Path) -> &Path {
     }
 }
 
-/// A path as text, with `/` on every system.
-#[inline]
+/// The one spelling of a path in messages and stored files: with `/` on every system, and without
+/// the `\\?\` that Windows puts before a real path.
 pub fn slashed(path: &Path) -> String {
     let text = path.to_string_lossy();
-    match path::MAIN_SEPARATOR {
-        '/' => text.into_owned(),
-        separator => text.replace(separator, "/"),
+    if !cfg!(windows) {
+        return text.into_owned();
+    }
+    let text = text.replace('\\', "/");
+    match text.strip_prefix("//?/UNC/") {
+        Some(share) => format!("//{share}"),
+        None => text.strip_prefix("//?/").unwrap_or(&text).to_owned(),
     }
 }

@@ -26,6 +26,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::config::{Config, Settings};
+use include_skill_format::places::paths::slashed;
+
 use self::invocation::sealed::Subject;
 pub use self::invocation::{Callable, Invocation};
 use self::meter::Meter;
@@ -269,7 +271,7 @@ impl Session {
             self.reporter.emit(event);
         }
         if let Some(folder) = self.workspace.keep() {
-            let path = folder.to_string_lossy().into_owned();
+            let path = slashed(&folder);
             self.reporter.emit(EventKind::WorkspaceKept { path });
         }
     }

@@ -1,6 +1,7 @@
 //! Turns a call into the text that the model reads, running its shell lines if they are on.
 
 use include_skill_core::{Part, ShellCommand};
+use include_skill_format::places::paths::slashed;
 
 use super::run::{Run, Task};
 use crate::error::{Error, ErrorKind, Hint};
@@ -62,7 +63,7 @@ pub(super) async fn instructions(
         match part {
             Part::Text(piece) => text.push_str(&piece),
             Part::SkillDir if entry.is_trusted() => {
-                text.push_str(&run.workspace.skill_folder(entry)?.to_string_lossy());
+                text.push_str(&slashed(&run.workspace.skill_folder(entry)?));
             }
             // An untrusted skill is never on disk; `read_skill_resource` takes this form.
             Part::SkillDir => text.push_str(&format!("skills/{}", entry.name())),
@@ -79,7 +80,7 @@ pub(super) async fn instructions(
     if entry.is_trusted() && entry.has_files() && !run.workspace.is_temporary() {
         let folder = run.workspace.skill_folder(entry)?;
         let note = "Commands start in the workspace, so put that before a path of the skill's.";
-        text += &format!("\nThe skill's folder is {}\n{note}", folder.display());
+        text += &format!("\nThe skill's folder is {}\n{note}", slashed(&folder));
     }
     Ok(text)
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use include_skill_format::places::paths::slashed;
 use walkdir::{DirEntry, WalkDir};
 
 use super::Workspace;
@@ -30,7 +31,7 @@ impl Workspace {
         let count = paths.len();
         paths.truncate(MOST_NAMED);
         let kept_in = self.config.keeps_scratch.then(|| scratch.keep()).flatten();
-        let kept_in = kept_in.map(|folder| folder.to_string_lossy().into_owned());
+        let kept_in = kept_in.map(|folder| slashed(&folder));
         Some(EventKind::FilesLeft {
             paths,
             count,
@@ -62,6 +63,6 @@ fn files(root: &Path, seen_as: &'static str) -> impl Iterator<Item = String> {
                 .strip_prefix(root)
                 .ok()
                 .filter(|_| has_content)?;
-            Some(format!("{seen_as}/{}", inside.display()))
+            Some(format!("{seen_as}/{}", slashed(inside)))
         })
 }

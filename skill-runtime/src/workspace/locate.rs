@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use include_skill_format::places::paths::slashed;
+
 use super::Workspace;
 use super::files::real_path;
 use crate::error::Hint;
@@ -40,7 +42,7 @@ impl Workspace {
             .existing_cwd()
             .and_then(|cwd| cwd.join(given).canonicalize().ok());
         if let Some(real) = real.filter(|_| self.to_read(given).is_none()) {
-            let hint = Hint::Readable(real.to_string_lossy().into_owned());
+            let hint = Hint::Readable(slashed(&real));
             self.missing
                 .push((format!("{given:?} is outside the workspace"), hint));
         }
@@ -62,8 +64,8 @@ impl Workspace {
                 Hint::GitConfig,
             ),
             None => {
-                let folder = real.parent().unwrap_or(&real).to_string_lossy();
-                (outside(), Hint::Writable(folder.into_owned()))
+                let folder = slashed(real.parent().unwrap_or(&real));
+                (outside(), Hint::Writable(folder))
             }
         };
         self.missing.push((problem.clone(), hint));
@@ -75,7 +77,7 @@ impl Workspace {
         let inside = self
             .existing_cwd()
             .and_then(|cwd| real.strip_prefix(cwd).ok());
-        inside.unwrap_or(real).to_string_lossy().into_owned()
+        slashed(inside.unwrap_or(real))
     }
 }
 

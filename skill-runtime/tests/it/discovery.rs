@@ -76,8 +76,8 @@ async fn embedded_built_and_discovered_skills_send_identical_requests() {
     assert_eq!(requests[0], requests[2]);
 }
 
-#[cfg(target_os = "linux")]
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn an_untrusted_skill_runs_nothing_and_the_same_skill_trusted_runs_everything() {
     let hook =
         |event| format!("  {event}:\n    - hooks: [{{type: command, command: touch {event}}}]\n");

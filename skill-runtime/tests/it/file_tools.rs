@@ -1,7 +1,7 @@
 //! `Write`, `Edit`, `Glob`, `Grep`, reading by lines, and path rules.
-#![cfg(target_os = "linux")]
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -63,6 +63,7 @@ async fn answer(builder: RuntimeBuilder, fields: &str, tool: &str, input: Value)
     rig.answer(1)
 }
 
+#[cfg(unix)]
 fn write(path: impl AsRef<Path>) -> Value {
     json!({ "file_path": path.as_ref(), "content": "new" })
 }
@@ -80,6 +81,7 @@ fn assert_refused(answer: &ToolResult, reason: &str) {
 }
 
 #[tokio::test]
+#[cfg(unix)]
 async fn write_creates_folders_and_replaces_a_file_in_one_step() {
     let site = Site::new(&[("run.sh", "old")]);
     fs::set_permissions(site.path("run.sh"), fs::Permissions::from_mode(0o750)).unwrap();
@@ -99,6 +101,7 @@ async fn write_creates_folders_and_replaces_a_file_in_one_step() {
 }
 
 #[tokio::test]
+#[cfg(unix)]
 async fn nothing_is_written_outside_the_workspace_or_to_gits_settings() {
     let site = Site::new(&[(".git/config", ""), ("folder/file", "")]);
     symlink("../outside", site.path("link")).unwrap();
@@ -131,6 +134,7 @@ async fn nothing_is_written_outside_the_workspace_or_to_gits_settings() {
 }
 
 #[tokio::test]
+#[cfg(unix)]
 async fn a_link_that_is_swapped_in_after_the_checks_leads_nowhere() {
     for (tool, input) in [
         ("Read", json!({ "file_path": "folder/file" })),
@@ -220,6 +224,7 @@ async fn read_takes_lines_and_offset_still_counts_bytes() {
 }
 
 #[tokio::test]
+#[cfg(unix)]
 async fn path_rules_bind_the_real_path() {
     let site = Site::new(&[("docs/a.md", ""), ("src/a.rs", "")]);
     symlink("../src", site.path("docs/code")).unwrap();
@@ -263,6 +268,7 @@ async fn path_rules_bind_the_real_path() {
 }
 
 #[tokio::test]
+#[cfg(target_os = "linux")]
 async fn a_guard_on_write_and_edit_sees_the_absolute_real_path() {
     let site = Site::new(&[(".env", "old")]);
     symlink(".env", site.path("alias")).unwrap();
@@ -304,8 +310,10 @@ fn project() -> Site {
         ("src/deep/binary", "needle\0"),
         ("target/c.rs", "needle"),
     ]);
-    symlink("../outside", site.path("link")).unwrap();
-    symlink("/dev/zero", site.path("src/.gitignore")).unwrap();
+    #[cfg(unix)]
+    for (link, target) in [("link", "../outside"), ("src/.gitignore", "/dev/zero")] {
+        symlink(target, site.path(link)).unwrap();
+    }
     site
 }
 

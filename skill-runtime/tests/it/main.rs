@@ -15,7 +15,9 @@ mod layout;
 mod mcp;
 mod results;
 mod routing;
+mod saved;
 mod streaming;
+mod task;
 
 // These run processes, which only Linux confines.
 #[cfg(target_os = "linux")]
@@ -27,13 +29,10 @@ mod hook_verdicts;
 #[cfg(target_os = "linux")]
 mod hooks;
 #[cfg(target_os = "linux")]
-mod saved;
-#[cfg(target_os = "linux")]
 mod scope;
 #[cfg(target_os = "linux")]
 mod shell;
 #[cfg(target_os = "linux")]
 mod splitter;
-mod task;
 #[cfg(target_os = "linux")]
 mod workspace;

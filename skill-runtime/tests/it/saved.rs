@@ -32,6 +32,7 @@ async fn saved_after(skill: Skill, turns: impl IntoIterator<Item = Turn>) -> Str
 
 /// The file has every part of version 1 of the format, and never changes.
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn version_1_opens_whole_with_its_guard_armed() {
     let json = include_str!("session-v1.json");
     let rig = Rig::new(with(guarded("Take care.")), [bash("true"), done()]);
@@ -86,6 +87,7 @@ async fn a_changed_file_or_a_skill_that_is_gone_is_reported() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn a_guard_outlives_a_change_of_its_skill_and_the_turns_that_armed_it() {
     let json = saved_after(guarded("Take care."), []).await;
     let rig = Rig::new(with(guarded("Take more care.")), [bash("true"), done()]);
@@ -97,6 +99,7 @@ async fn a_guard_outlives_a_change_of_its_skill_and_the_turns_that_armed_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn a_missing_guard_refuses_the_resume() {
     let json = saved_after(guarded("Take care."), []).await;
     let folder = tempfile::tempdir().unwrap();
@@ -137,6 +140,7 @@ async fn a_missing_guard_refuses_the_resume() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn a_hook_that_has_run_its_once_does_not_run_again() {
     let once = hooked(
         "PreToolUse",
@@ -158,6 +162,7 @@ async fn a_hook_that_has_run_its_once_does_not_run_again() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn session_start_hears_of_the_resume_and_its_context_does_not_pile_up() {
     let command = r#"grep -o '"source":"[a-z]*"'; echo $$-$(date +%N)"#;
     let hooks = json!({ "SessionStart": [{ "hooks": [{ "command": command }] }] });
@@ -224,6 +229,7 @@ async fn no_secret_is_saved_whoever_wrote_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn a_damaged_or_newer_session_is_refused_with_the_cause() {
     let rig = Rig::new(with(guarded("Take care.")), []);
     let good = include_str!("session-v1.json");

@@ -40,8 +40,8 @@ async fn a_subagent_starts_empty_and_has_its_callers_scope_and_workspace() {
     assert_eq!(rig.events("fork:finished")[0]["skill"], "Task");
 }
 
-#[cfg(target_os = "linux")]
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs the sandbox")]
 async fn guards_bind_a_subagent_and_know_the_tool_by_both_names() {
     for (matcher, turns) in [
         ("Write", vec![task("Go."), write("a"), done(), done()]),

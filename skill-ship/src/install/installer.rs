@@ -9,7 +9,7 @@ use include_skill_disk::{Sources, is_real_folder};
 use include_skill_format::error::error;
 use include_skill_format::hook::claude_code::lost_path;
 use include_skill_format::places::agents::CLAUDE;
-use include_skill_format::places::paths::resolved;
+use include_skill_format::places::paths::{resolved, slashed};
 
 use super::contents::Contents;
 use super::notice::{Listener, Notice};
@@ -266,7 +266,7 @@ impl Installer {
         check_name(name)?;
         let path = self.folder.join(name);
         self.sources.ensure_apart(&path).map_err(|cause| {
-            let message = format!("cannot {verb} {path:?}: {cause}");
+            let message = format!("cannot {verb} {:?}: {cause}", slashed(&path));
             error(ErrorKind::Conflict, message)
         })
     }
@@ -289,7 +289,9 @@ impl Installer {
         }
         let original = real.join(name);
         let message = format!(
-            "{path:?} has no record of being installed, and is {original:?} by a link, so it is left as it is"
+            "{:?} has no record of being installed, and is {:?} by a link, so it is left as it is",
+            slashed(&path),
+            slashed(&original)
         );
         Err(error(ErrorKind::Conflict, message))
     }
@@ -330,7 +332,7 @@ impl Installer {
 
     fn conflict(&self, name: &str, obstacle: &str, verb: &str) -> Error {
         let (path, force) = (self.folder.join(name), self.caller.force());
-        let message = format!("{path:?} {obstacle}; {force} {verb} it");
+        let message = format!("{:?} {obstacle}; {force} {verb} it", slashed(&path));
         error(ErrorKind::Conflict, message)
     }
 }

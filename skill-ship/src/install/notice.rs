@@ -5,6 +5,8 @@ use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use include_skill_format::places::paths::slashed;
+
 /// Something that a person should hear of, and that is no failure. `Display` gives a sentence.
 ///
 /// See [`Installer::on_notice`](super::Installer::on_notice).
@@ -32,15 +34,18 @@ impl fmt::Display for Notice {
         match self {
             Self::Waiting(folder) => write!(
                 f,
-                "waiting for the lock on {folder:?}, which another run holds"
+                "waiting for the lock on {:?}, which another run holds",
+                slashed(folder)
             ),
             Self::Kept(folder) => write!(
                 f,
-                "an old copy held files that no install wrote; they are kept in {folder:?}"
+                "an old copy held files that no install wrote; they are kept in {:?}",
+                slashed(folder)
             ),
             Self::Undeleted(folder) => write!(
                 f,
-                "the remains of an old copy cannot be deleted; they are in {folder:?}"
+                "the remains of an old copy cannot be deleted; they are in {:?}",
+                slashed(folder)
             ),
             Self::WeakHook { skill, reason } => write!(
                 f,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use include_skill_format::error::error;
-use include_skill_format::places::paths::resolved;
+use include_skill_format::places::paths::{resolved, slashed};
 
 use super::{Agent, Caller, Installer};
 use crate::disk::cannot;
@@ -141,7 +141,9 @@ pub(super) fn in_project(root: &Path, agent: Agent, caller: Caller) -> Result<In
         return Ok(Installer::new(folder));
     }
     let message = format!(
-        "{folder:?} leads out of the project, to {real:?}; to install there, name it with {}",
+        "{:?} leads out of the project, to {:?}; to install there, name it with {}",
+        slashed(&folder),
+        slashed(&real),
         caller.folder()
     );
     Err(error(ErrorKind::Conflict, message))

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use include_skill_disk::if_found;
 use include_skill_format::error::{caused, error};
+use include_skill_format::places::paths::slashed;
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
@@ -77,7 +78,10 @@ impl Record {
 
     pub(super) fn read(path: &Path) -> Result<Option<Self>, Error> {
         let damage = |why: &dyn std::fmt::Display| {
-            format!("{path:?} is damaged ({why}); delete it, and install the skill again")
+            format!(
+                "{:?} is damaged ({why}); delete it, and install the skill again",
+                slashed(path)
+            )
         };
         let unreadable =
             |cause: serde_json::Error| caused(ErrorKind::InvalidRecord, damage(&cause), cause);
@@ -93,7 +97,8 @@ impl Record {
             VERSION => serde_json::from_slice(&bytes).map_err(unreadable),
             0 => refuse(damage(&"there is no version 0")),
             _ => refuse(format!(
-                "{path:?} is a record of version {version}, and this program reads up to {VERSION}; update it"
+                "{:?} is a record of version {version}, and this program reads up to {VERSION}; update it",
+                slashed(path)
             )),
         }
     }

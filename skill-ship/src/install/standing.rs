@@ -5,6 +5,7 @@ use std::{fmt, fs};
 
 use include_skill_disk::if_found;
 use include_skill_format::error::error;
+use include_skill_format::places::paths::slashed;
 use include_skill_format::text::printable;
 
 use super::Installer;
@@ -121,7 +122,7 @@ impl Found {
             }
             (Some(record), _) => match (&record.source, &self.rival) {
                 (Some(source), _) => format!("was installed from {source:?}"),
-                (None, Some(folder)) => format!("was installed from {folder:?}"),
+                (None, Some(folder)) => format!("was installed from {:?}", slashed(folder)),
                 (None, None) => "was installed from another source".to_owned(),
             },
             (None, _) => "has no record of being installed".to_owned(),

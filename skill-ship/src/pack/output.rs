@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use include_skill_disk::{Lock, Sources, exists, remove_all, swap};
 use include_skill_format::error::error;
+use include_skill_format::places::paths::slashed;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
@@ -73,8 +74,10 @@ pub(super) fn write(
         for target in &targets {
             made.extend(absent_above(target));
             sources.ensure_apart(target).map_err(|cause| {
-                let message =
-                    format!("cannot replace {target:?}: {cause}; pack into another folder");
+                let message = format!(
+                    "cannot replace {:?}: {cause}; pack into another folder",
+                    slashed(target)
+                );
                 error(ErrorKind::Conflict, message)
             })?;
         }
@@ -118,7 +121,7 @@ impl Plan {
                 if !may_go {
                     let message = format!(
                         "{:?} is in the way, and is not as a pack wrote it; move it, or pack into another folder",
-                        folder.join(path)
+                        slashed(&folder.join(path))
                     );
                     return Err(error(ErrorKind::Conflict, message));
                 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use include_skill_disk::Sources;
 use include_skill_format::error::error;
+use include_skill_format::places::paths::slashed;
 use serde::{Deserialize, Serialize};
 
 use super::output::{self, Digests, Plan, json_file};
@@ -80,7 +81,8 @@ fn earlier(folder: &Path) -> Result<Digests, Error> {
     };
     if version != RECORD_VERSION {
         let message = format!(
-            "{path:?} is a record of version {version}, and this program reads up to {RECORD_VERSION}; update it"
+            "{:?} is a record of version {version}, and this program reads up to {RECORD_VERSION}; update it",
+            slashed(&path)
         );
         return Err(error(ErrorKind::InvalidRecord, message));
     }

@@ -1,6 +1,7 @@
 //! How faults read.
 
 use include_skill::{ErrorKind, SkillSet, verify};
+use include_skill_format::places::paths::slashed;
 
 use super::{carets, check, skill, tea};
 
@@ -14,7 +15,7 @@ fn every_fault_of_every_skill_shows_in_one_run() {
     let files: Vec<_> = error
         .diagnostics()
         .iter()
-        .map(|found| found.file().to_str().unwrap())
+        .map(|found| slashed(found.file()))
         .collect();
     assert_eq!(files, ["chai/SKILL.md", "tea/SKILL.md", "tea/a.sh"]);
     let shown = "\

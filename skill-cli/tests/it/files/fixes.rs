@@ -1,6 +1,8 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
+use include_skill_testing::lacks;
+
 use crate::command::Project;
 use crate::installing::skill;
 
@@ -62,6 +64,9 @@ fn what_a_killed_fix_leaves_is_no_resource() {
 
 #[test]
 fn git_makes_of_the_diff_what_the_fix_makes() {
+    if lacks("git") {
+        return;
+    }
     let mut random = fastrand::Rng::with_seed(1);
     for end in ["\n", "\r\n", ""] {
         let pieces = ["\n\n", "\n\n", "\n\nSip.\n\n", "[a](Notes.md) "];

@@ -6,6 +6,7 @@ use include_skill_core::inner;
 use include_skill_core::{Hook, Skill};
 use include_skill_format::hook::paths::{PluginRoot, SKILL_DIR_VARIABLES};
 use include_skill_format::hook::{obstacle, paths};
+use include_skill_format::places::paths::slashed;
 use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 use serde_json::{Value, json};
 
@@ -92,7 +93,7 @@ pub(super) async fn run(
         }
     };
     input["session_id"] = json!(session);
-    input["cwd"] = json!(cwd.to_string_lossy());
+    input["cwd"] = json!(slashed(&cwd));
     let process = paths
         .iter()
         .fold(process, |process, &(name, path)| {
@@ -109,7 +110,7 @@ pub(super) async fn run(
 /// Puts each path in place of its `${NAME}`, or of a `$NAME/` that starts the word.
 fn substitute(word: &str, paths: &[(&str, &Path)]) -> String {
     paths.iter().fold(word.to_owned(), |word, (name, path)| {
-        let path = path.to_string_lossy();
+        let path = slashed(path);
         match word.strip_prefix(&format!("${name}/")) {
             Some(rest) => format!("{path}/{rest}"),
             None => word.replace(&format!("${{{name}}}"), &path),

@@ -1,9 +1,10 @@
 //! The folders that placeholders in rules stand for, as in `Bash(sh ${CLAUDE_SKILL_DIR}/go.sh)`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use include_skill_compiler::matching::placeholder_in;
 use include_skill_core::Skill;
+use include_skill_format::places::paths::slashed;
 
 use crate::skills::Entry;
 
@@ -29,7 +30,7 @@ impl Places {
             return vec![words.to_vec()];
         };
         let written = self.folders.iter().find(|(skill, _)| *skill == entry.skill);
-        let mut folders = Vec::from_iter(written.map(|(_, folder)| text(folder)));
+        let mut folders = Vec::from_iter(written.map(|(_, folder)| slashed(folder)));
         if by_name || self.links_skills {
             folders.extend(["skills", "./skills"].map(|top| format!("{top}/{}", entry.name())));
         }
@@ -38,7 +39,7 @@ impl Places {
             meanings.extend(
                 self.cwd
                     .iter()
-                    .map(|cwd| (placeholder.to_owned(), text(cwd))),
+                    .map(|cwd| (placeholder.to_owned(), slashed(cwd))),
             );
             folders.clear();
         }
@@ -57,7 +58,7 @@ impl Places {
                 .variables
                 .iter()
                 .filter(|(name, _)| PLUGIN_ROOT.contains(name));
-            meanings.extend(roots.map(|(_, root)| (placeholder.to_owned(), text(root))));
+            meanings.extend(roots.map(|(_, root)| (placeholder.to_owned(), slashed(root))));
         }
         let fill = |(from, to): &(String, String)| {
             words.iter().map(|word| word.replace(from, to)).collect()
@@ -72,7 +73,7 @@ impl Places {
         let mut line = line.to_owned();
         if !line.contains(['\'', '\\']) {
             for (name, folder) in &self.variables {
-                let folder = text(folder);
+                let folder = slashed(folder);
                 if folder.chars().all(is_plain) {
                     line = line
                         .replace(&format!("${{{name}}}"), &folder)
@@ -82,8 +83,4 @@ impl Places {
         }
         line
     }
-}
-
-fn text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
 }

@@ -3,6 +3,7 @@
 mod format;
 mod resume;
 
+use include_skill_format::places::paths::slashed;
 use include_skill_sandbox::edit_strings;
 use serde_json::Value;
 
@@ -48,7 +49,7 @@ impl Session {
         let (state, conversation) = (&self.state, &self.state.conversation);
         let folders = state.loaded.iter().filter_map(|Loaded { entry, .. }| {
             let folder = self.workspace.written_folder(entry)?;
-            Some((folder.to_string_lossy().into_owned(), folder_mark(entry)))
+            Some((slashed(&folder), folder_mark(entry)))
         });
         let folders = Vec::from_iter(folders);
         let portable = |text: &str| replace_all(text, &folders);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use include_skill_format::hook::HookEvent;
+use include_skill_format::places::paths::slashed;
 
 use super::format::{Saved, SavedSkill, damaged, hook_digest, skill_digest};
 use super::{edit_message, folder_mark, replace_all};
@@ -144,7 +145,7 @@ impl Session {
             let mark = folder_mark(entry);
             if entry.is_trusted() && json.contains(&mark) {
                 let folder = self.workspace.skill_folder(entry)?;
-                folders.push((mark, folder.to_string_lossy().into_owned()));
+                folders.push((mark, slashed(&folder)));
             }
         }
         let local = |text: &str| replace_all(text, &folders);

@@ -1,5 +1,6 @@
 //! Checks a tool call against the scope, and arms the guards that must see it.
 
+use include_skill_format::places::paths::slashed;
 use serde_json::Value;
 
 use crate::error::Hint;
@@ -55,7 +56,7 @@ pub(super) fn admit<'t>(
         return Err(refusal.into());
     }
     if let Some(file) = &usage.file {
-        input["file_path"] = file.real.to_string_lossy().into();
+        input["file_path"] = slashed(&file.real).into();
     }
     if let Some(entry) = access.loads {
         run.load(&entry)?;

@@ -48,7 +48,7 @@ impl ToolHandler for Glob {
         let glob = glob::Glob::new(pattern).map_err(|why| format!("invalid pattern: {why}"))?;
         let path = input.path.unwrap_or_default();
         let written = context.search_root(&path)?[1].join(fixed);
-        let folder = Path::new(&path).join(fixed).to_string_lossy().into_owned();
+        let folder = slashed(&Path::new(&path).join(fixed));
         let start = (context.workspace.to_read(&folder))
             .ok_or_else(|| format!("{folder:?} is outside the workspace"))?;
         let walk = Walk {

@@ -35,7 +35,7 @@ pub fn status(
         Format::Json => json!({
             "name": skill.name(),
             "status": status.to_string(),
-            "path": path(installer, skill.name()).to_string_lossy(),
+            "path": slashed(&path(installer, skill.name())),
             "source": installer.source,
         })
         .to_string(),
@@ -126,7 +126,8 @@ pub fn sweep(
         };
         let path = path(installer, &leftover.name);
         note(&format!(
-            "{path:?} was renamed or dropped by its source; {outcome}"
+            "{:?} was renamed or dropped by its source; {outcome}",
+            slashed(&path)
         ));
     }
     Ok(lines)
@@ -138,5 +139,5 @@ fn path(installer: &Installer, name: &str) -> PathBuf {
 }
 
 fn line(word: &str, installer: &Installer, name: &str) -> String {
-    format!("{word:<9}  {}", path(installer, name).display())
+    format!("{word:<9}  {}", slashed(&path(installer, name)))
 }
