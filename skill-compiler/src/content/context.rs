@@ -151,24 +151,6 @@ impl<'a> Context<'a> {
             .any(|word| is_among(word, list))
     }
 
-    /// The words of its passage that could be a skill's name, the nearest first.
-    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
-        let words = self
-            .passage
-            .rsplit(|mark: char| !mark.is_alphanumeric() && mark != '-');
-        words.filter(|word| word.len() > 2)
-    }
-
-    /// The word after it in "from water" and the like, which could be a skill's name.
-    pub(super) fn origin(&self) -> Option<&'a str> {
-        let words = self
-            .after
-            .split(|mark: char| !mark.is_alphanumeric() && mark != '-');
-        let mut words = words.filter(|word| !word.is_empty() && *word != "the");
-        words.next().filter(|word| is_among(word, "from in of"))?;
-        words.next()
-    }
-
     /// Whether it is the value of a flag in a command, which is mostly made up.
     pub(super) fn is_sample_input(&self) -> bool {
         let flag = self.before.split_whitespace().next_back();
@@ -189,6 +171,13 @@ impl<'a> Context<'a> {
     /// Whether the rest of its line holds this text.
     pub(super) fn is_beside(&self, text: &str) -> bool {
         self.before.contains(text) || self.after.contains(text)
+    }
+
+    /// Whether code uses it only for want of another value, or shows it in a sample of usage.
+    pub(super) fn is_fallback(&self) -> bool {
+        [" or ", "||", ":-", "default=", "environ", "getenv"]
+            .iter()
+            .any(|sign| self.before.contains(sign))
     }
 
     pub(super) fn is_prose(&self) -> bool {

@@ -11,7 +11,7 @@ use include_skill_format::sort;
 use include_skill_format::text::{occurrences, offset_in};
 
 use super::mentions::{self, Mention};
-use crate::{Content, File};
+use crate::{Checked, Content, File};
 
 /// The content of a larger file is not scanned.
 pub(crate) const SCANNED_BYTES: u64 = 1 << 20;
@@ -232,6 +232,15 @@ pub(crate) fn read(files: &[File]) -> Vec<Document<'_>> {
     }
     sort::by(&mut documents, |a, b| a.path.cmp(b.path));
     documents
+}
+
+/// The text of one file of a skill that has been checked, or nothing if it can no longer be read.
+pub(crate) fn text_of(skill: &Checked, path: &str) -> String {
+    let text = match skill.files.iter().find(|file| file.path == path) {
+        Some(file) => document(file).map(|it| it.text.into_owned()),
+        None => skill.data().map(|skill| skill.source.to_owned()),
+    };
+    text.unwrap_or_default()
 }
 
 /// `None` for a binary file, and for one that can no longer be read, which embedding it reports.

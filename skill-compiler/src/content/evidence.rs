@@ -7,7 +7,7 @@ use include_skill_format::check::{self, extension};
 
 use super::Subject;
 use super::context::is_among;
-use super::documents::{Document, is_markdown};
+use super::documents::Document;
 use super::mentions::Mention;
 
 /// Folders that projects often have.
@@ -29,7 +29,6 @@ pub(super) struct Evidence<'a> {
     names_a_project: OnceCell<bool>,
     goes_elsewhere: OnceCell<bool>,
     teaches_skills: OnceCell<bool>,
-    has_artifacts: OnceCell<bool>,
 }
 
 /// A path's folder and its file's name.
@@ -53,7 +52,6 @@ impl<'a> Evidence<'a> {
             names_a_project: OnceCell::new(),
             goes_elsewhere: OnceCell::new(),
             teaches_skills: OnceCell::new(),
-            has_artifacts: OnceCell::new(),
         }
     }
 
@@ -122,25 +120,6 @@ impl<'a> Evidence<'a> {
                 && strsim::osa_distance(own, written) <= edits
         };
         self.skill.inventory.affords_search(unnamed.len()) && unnamed.iter().any(is_near)
-    }
-
-    /// Whether it names several Markdown files that are not there, and so are the user's.
-    pub(super) fn has_artifacts(&self) -> bool {
-        *self.has_artifacts.get_or_init(|| {
-            let mut first = None;
-            let mut is_second_absent = |Mention { path, .. }: &'a Mention| {
-                is_markdown(path)
-                    && self.skill.inventory.lacks(path)
-                    && !self.has_ending(path)
-                    && *first.get_or_insert(path) != path
-            };
-            let mut pages = self.pages();
-            pages.any(|page| {
-                page.mentions(self.skill.name)
-                    .iter()
-                    .any(&mut is_second_absent)
-            })
-        })
     }
 
     /// A skill about writing skills is full of the paths of others.

@@ -11,8 +11,14 @@ pub(super) fn check(document: &Document<'_>, findings: &mut Findings<'_>) {
         check::hidden_text(Lint::HiddenCharacter, &document.text, findings);
     }
     if findings.wants(Lint::EmbeddedSecret) {
-        let is_real =
-            |credential: &Credential| !is_labelled_example(&document.text[..credential.span.start]);
+        let is_real = |found: &Credential| {
+            // Whoever makes up a token tends to count, or to go through the alphabet.
+            let secret = document.text[found.secret.clone()].to_ascii_lowercase();
+            !["1234567", "abcdefg", "abc123", "fake", "test"]
+                .iter()
+                .any(|run| secret.len() < 200 && secret.contains(run))
+                && !is_labelled_example(&document.text[..found.span.start])
+        };
         for credential in credentials::find(&document.text)
             .into_iter()
             .filter(is_real)

@@ -94,13 +94,18 @@ fn is_relied_on(
     let is_sample = ["sample", "example", "mock", "test", "fixture"]
         .iter()
         .any(|word| path.contains(word));
-    if context.is_comment || context.is_example() || document.is_history() || (is_sample && !is_own)
+    if context.is_comment
+        || context.is_fallback()
+        || context.is_example()
+        || document.is_history()
+        || (is_sample && !is_own)
     {
         return false;
     }
     if !document.is_markdown {
         let is_script = extension(document.path).is_some_and(|kind| is_among(kind, SCRIPTS));
-        return is_own || is_script || document.text.starts_with("#!");
+        // Data, such as a log, records a path and does not depend on it.
+        return is_script || document.text.starts_with("#!");
     }
     context.is_interpreted() || (is_named && (is_own || context.setting != Setting::Listing))
 }

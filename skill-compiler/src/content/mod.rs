@@ -19,7 +19,7 @@ mod unnamed;
 use std::path::Path;
 
 pub(crate) use self::damage::link_target;
-pub(crate) use self::documents::{Document, SCANNED_BYTES, is_markdown, read};
+pub(crate) use self::documents::{Document, SCANNED_BYTES, is_markdown, read, text_of};
 use self::evidence::Evidence;
 use self::links::Links;
 use crate::libraries::sink;

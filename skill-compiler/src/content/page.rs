@@ -21,7 +21,7 @@ const PROJECT_FILES: &str = "README readme SKILL skill CLAUDE AGENTS GEMINI CONT
     SECURITY TODO MEMORY copilot-instructions";
 /// What a skill writes into its own folder as it runs.
 const STATE: &str = "out output outputs log logs tmp temp cache state data results local env venv \
-    config settings queue history jsonl db";
+    config settings queue history jsonl db credentials token";
 /// Words that stand for a name.
 const STAND_INS: &str = "foo bar baz x xx xxx yyy your my name filename yyyy";
 /// How far apart, in bytes, two entries of one list may be.
@@ -37,8 +37,6 @@ pub(super) struct Page<'a> {
     neighbours: OnceCell<Vec<usize>>,
     /// The folders of the skill in which it names a file that is there.
     own_folders: OnceCell<BTreeSet<String>>,
-    /// The folders beside the skill that it names.
-    siblings: OnceCell<BTreeSet<String>>,
 }
 
 fn stem(path: &str) -> &str {
@@ -77,7 +75,6 @@ impl<'a> Page<'a> {
             made: OnceCell::new(),
             neighbours: OnceCell::new(),
             own_folders: OnceCell::new(),
-            siblings: OnceCell::new(),
         }
     }
 
@@ -113,19 +110,23 @@ impl<'a> Page<'a> {
         {
             return false;
         }
+        let is_own = files.in_other_case(path).is_some() || files.why_left_out(path).is_some();
+        // Other pages teach and quote more than they order, so only the skill's own folders count there.
+        if !self.document.is_manifest() {
+            let is_in_folder = mention.start == Start::Skill || files.has_folder(top(path));
+            return self.document.is_instructions()
+                && !is_bare(mention)
+                && (is_own || is_in_folder);
+        }
         if is_bare(mention) {
-            let may_be_cited = is_markdown(path) && self.is_documentation();
             return !is_among(stem(path), PROJECT_FILES)
-                && (may_be_cited
-                    || files.in_other_case(path).is_some()
-                    || evidence.has_renamed(written));
+                && (is_markdown(path) || is_own || evidence.has_renamed(written));
         }
         mention.start == Start::Skill
+            || is_own
             || files.has_folder(top(path))
-            || files.why_left_out(path).is_some()
             || check::is_in_skill_folder(path)
             || is_among(top(path), SKILL_FOLDERS)
-            || files.in_other_case(path).is_some()
     }
 
     fn is_meant(&self, mention: &Mention, path: &str) -> bool {
@@ -135,7 +136,8 @@ impl<'a> Page<'a> {
         let is_aside = context.is_comment && (context.is_prose() || !context.is_read());
         if context.is_in_link()
             || is_aside
-            || (context.is_sketched() && (!self.document.is_manifest() || is_bare(mention)))
+            || (context.is_sketched() && is_bare(mention))
+            || !(self.document.is_manifest() || is_order(mention, &context))
             || is_variable(top(&mention.path))
         {
             return false;
@@ -153,7 +155,6 @@ impl<'a> Page<'a> {
             || (context.is_sample_input() && !is_document_or_script(path))
             || (evidence.teaches_skills() && !is_pointed_to)
             || (!is_at_home && self.says_to_write(&mention.path))
-            || self.is_a_siblings(path, &context)
         {
             return false;
         }
@@ -178,11 +179,6 @@ impl<'a> Page<'a> {
                 path,
             ))
             || (context.setting != Setting::Listing && evidence.has_renamed(&mention.path))
-    }
-
-    /// Whether it is `SKILL.md`, or lies right in `references/`.
-    fn is_documentation(&self) -> bool {
-        self.document.is_manifest() || self.document.folder() == "references/"
     }
 
     /// For a bare name.
@@ -215,11 +211,9 @@ impl<'a> Page<'a> {
         let nearest = &neighbours[next.saturating_sub(1)..neighbours.len().min(next + 1)];
         let is_listed = context.is_entry() && nearest.iter().any(is_in_same_list);
         let is_read = context.is_read() && !neighbours.is_empty();
-        let is_cited = match self.document.is_manifest() {
-            true => context.is_cited() || is_listed || is_read,
-            // Where a skill writes Markdown, a bare name is likely to be what it wrote.
-            false => context.is_cited() && !self.evidence.has_artifacts(),
-        };
+        // Else it is as often a document of the plugin or of the project.
+        let is_at_hand = !stem(&mention.path).contains(['-', '_']) || !neighbours.is_empty();
+        let is_cited = (context.is_cited() && is_at_hand) || is_listed || is_read;
         is_markdown(&mention.path) && context.is_prose() && is_cited && !context.is_only_spoken_of()
     }
 
@@ -229,10 +223,7 @@ impl<'a> Page<'a> {
                 let is_own = top == "data"
                     || self.names_own_files_in(top)
                     || self.evidence.skill.inventory.lacks(top);
-                (is_own
-                    && self.document.is_manifest()
-                    && !context.is_listing()
-                    && !self.evidence.goes_elsewhere())
+                (is_own && !context.is_listing() && !self.evidence.goes_elsewhere())
                     || (context.points_to_it() && (is_markdown(&mention.path) || context.is_read()))
             }
             "scripts" if self.is_in_other_repository(mention, context) => false,
@@ -244,13 +235,6 @@ impl<'a> Page<'a> {
                     && self.evidence.names_a_project() =>
             {
                 false
-            }
-            "scripts" if !self.document.is_manifest() => {
-                let is_told = context.is_prose() && (context.is_run() || context.is_read());
-                (is_told
-                    || (context.is_run()
-                        && (self.names_own_files_in("scripts") || self.document.code().len() == 1)))
-                    && !self.evidence.goes_elsewhere()
             }
             _ if check::is_in_skill_folder(&mention.path) => !context.is_listing(),
             _ if context.setting == Setting::Plain => {
@@ -287,6 +271,7 @@ impl<'a> Page<'a> {
             // A project sorts its many scripts into folders, and a skill seldom does.
             "scripts" => {
                 split(path).0 == "scripts"
+                    && (context.is_run() || context.is_read() || context.is_interpreted())
                     && !context.is_listing()
                     && !self.evidence.goes_elsewhere()
             }
@@ -295,26 +280,6 @@ impl<'a> Page<'a> {
             }
             top => is_among(top, SKILL_FOLDERS) && is_markdown(path) && context.points_to_it(),
         }
-    }
-
-    /// Whether the text names a skill beside this one that has the file.
-    fn is_a_siblings(&self, path: &str, context: &Context<'_>) -> bool {
-        let skill = self.evidence.skill;
-        let led_to = self.siblings.get_or_init(|| {
-            let paths = self
-                .mentions()
-                .iter()
-                .filter_map(|other| other.path.strip_prefix("../"));
-            let folders = paths.filter(|path| path.ends_with('/'));
-            folders.map(|path| top(path).to_owned()).collect()
-        });
-        let names = context
-            .names()
-            .take(16)
-            .chain(context.origin())
-            .chain(led_to.iter().take(4).map(String::as_str));
-        let mut names = names.filter(|name| *name != skill.name);
-        names.any(|name| skill.has_outside(format!("../{name}/{path}")))
     }
 
     fn says_to_write(&self, written: &str) -> bool {
@@ -348,4 +313,13 @@ fn is_shipped(path: &str, context: &Context<'_>) -> bool {
     is_document_or_script(path)
         || check::is_in_skill_folder(path)
         || (context.is_prose() && (context.is_read() || !is_state()))
+}
+
+/// Whether a page other than `SKILL.md` sends its reader to the path, in its own voice.
+fn is_order(mention: &Mention, context: &Context<'_>) -> bool {
+    let is_told = match context.is_prose() {
+        true => context.is_read() || context.is_run(),
+        false => mention.start == Start::Skill && context.is_run(),
+    };
+    is_told && !context.is_only_spoken_of() && !is_among(top(&mention.path), PROJECT_FOLDERS)
 }

@@ -7,25 +7,30 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use include_skill_format::diagnostic::{Detail, Parts, parts, parts_mut};
-use include_skill_format::lint::{Levels, Lint};
-use include_skill_format::places::paths::{resolved, without_dots};
+use include_skill_format::lint::Levels;
+use include_skill_format::places::paths::{resolved, slashed, without_dots};
 use include_skill_format::places::plugin;
 use include_skill_format::sort;
 use include_skill_format::text::printable;
 
 use crate::Checked;
+use crate::content::text_of;
 
 /// How often a run may look into other skills for a file, which would otherwise grow with the skills
 /// times the findings.
 const LOOKS: usize = 20_000;
+/// How many lines, up to that of a path, may say whose it is.
+const LINES: usize = 12;
 
 pub(super) struct Around {
     /// The real paths that were searched, sorted.
     searched: Vec<PathBuf>,
     is_in_place: bool,
     looks: usize,
-    /// The folder that was listed last, and the names of the skills in it.
+    /// The folder that was listed last, and the names of the folders in it.
     listed: (PathBuf, Vec<String>),
+    /// The skill whose plugin was looked for last, and that plugin.
+    plugin: (PathBuf, Option<PathBuf>),
 }
 
 /// The folders that hold one skill, as real paths.
@@ -49,34 +54,64 @@ impl Around {
             is_in_place,
             looks: LOOKS,
             listed: Default::default(),
+            plugin: Default::default(),
         }
     }
 
     pub(super) fn review(&mut self, reports: &mut [Checked]) {
         for index in 0..reports.len() {
             let mut diagnostics = std::mem::take(&mut reports[index].diagnostics);
-            diagnostics.retain(|found| match &parts(found).detail {
-                Detail::Unanchored(path) => !self.is_its_subjects(path, &reports[index], reports),
-                _ => true,
+            // They are in order, so each file is read once.
+            let (own, mut file, mut text) = (&reports[index], PathBuf::new(), String::new());
+            diagnostics.retain(|found| {
+                let Detail::Unanchored(path) = &parts(found).detail else {
+                    return true;
+                };
+                let Some(looks) = self.looks.checked_sub(1 + reports.len() / 64) else {
+                    return true;
+                };
+                self.looks = looks;
+                if file != found.file() {
+                    file = found.file().to_owned();
+                    text = text_of(
+                        own,
+                        &slashed(file.strip_prefix(own.folder()).unwrap_or(&file)),
+                    );
+                }
+                let lines = text
+                    .lines()
+                    .take(found.line())
+                    .skip(found.line().saturating_sub(LINES));
+                let is_edge = |mark: char| !mark.is_ascii_alphanumeric() && !"-_".contains(mark);
+                let words = Vec::from_iter(lines.flat_map(|line| line.split(is_edge)).take(1000));
+                !self.is_anothers(path, &words, own, reports)
             });
             reports[index].diagnostics = diagnostics;
             self.review_one(&mut reports[index]);
         }
     }
 
-    /// Whether a skill that is kept elsewhere has the file, and is one that this skill is about: it
-    /// extends that one's name, as `tea-upkeep` does `tea`.
-    fn is_its_subjects(&mut self, path: &str, own: &Checked, all: &[Checked]) -> bool {
-        let Some((name, looks)) = own.name().zip(self.looks.checked_sub(all.len() / 64)) else {
-            return false;
+    /// Whether another skill has the file, and is meant: its name is among the `words` before the path,
+    /// this one is a snapshot of it, or this one is about it, as `tea-upkeep` is about `tea`.
+    fn is_anothers(&mut self, path: &str, words: &[&str], own: &Checked, all: &[Checked]) -> bool {
+        let is_named = |name: &str| own.name() != Some(name) && words.contains(&name);
+        let is_meant = |other: &Checked| {
+            let name = other.name().unwrap_or("/");
+            match own.name().and_then(|own| own.strip_prefix(name)) {
+                Some("") => !own.folder().ends_with(name),
+                Some(rest)
+                    if rest.starts_with('-')
+                        && other.folder().parent() != own.folder().parent() =>
+                {
+                    true
+                }
+                _ => is_named(name),
+            }
         };
-        self.looks = looks;
-        all.iter().any(|other| {
-            let rest = other.name().and_then(|other| name.strip_prefix(other));
-            rest.is_some_and(|rest| rest.starts_with('-'))
-                && other.folder().parent() != own.folder().parent()
-                && other.holds(path)
-        })
+        all.iter().any(|other| other.holds(path) && is_meant(other))
+            || self
+                .sibling_with(&resolved(own.folder()), path, &is_named)
+                .is_some()
     }
 
     fn review_one(&mut self, report: &mut Checked) {
@@ -92,7 +127,12 @@ impl Around {
         let root = folder.ancestors().filter(is_searched).last();
         let stays_in = root.filter(|_| self.is_in_place);
         let is_checked = |whole: &&Path| stays_in.is_some_and(|root| whole.starts_with(root));
-        let plugin = plugin::root_of(&folder);
+        // Skills side by side share their plugin, and finding it may mean reading a marketplace.
+        if self.plugin.0.parent() != folder.parent() {
+            self.plugin = (folder.clone(), plugin::root_of(&folder).map(Path::to_owned));
+        }
+        let plugin = self.plugin.1.clone();
+        let plugin = plugin.as_deref();
         report.plugin = plugin.filter(is_checked).map(Path::to_owned);
         if report.diagnostics.is_empty() {
             return;
@@ -113,6 +153,16 @@ impl Around {
                     home.leaves(&path, parts_mut(&mut diagnostic), &report.levels)
                 }
                 Detail::Unanchored(path) if home.above(&path).is_some() => false,
+                // The skills of a plugin may share a folder that only one of them has.
+                Detail::Unanchored(path)
+                    if report.plugin.is_some()
+                        && path
+                            .split_once('/')
+                            .is_some_and(|(top, _)| !folder.join(top).exists())
+                        && self.sibling_with(&folder, &path, &|_| true).is_some() =>
+                {
+                    false
+                }
                 Detail::Lacking(path) | Detail::Unanchored(path) => {
                     self.say_who_has(&home, &path, parts_mut(&mut diagnostic));
                     true
@@ -130,7 +180,11 @@ impl Around {
         if !found.help.starts_with("add ") {
             return;
         }
-        let (holder, prefix) = match (self.sibling_with(home.folder, path), home.above(path)) {
+        let is_skill = |name: &str| home.folder.with_file_name(name).join("SKILL.md").is_file();
+        let (holder, prefix) = match (
+            self.sibling_with(home.folder, path, &is_skill),
+            home.above(path),
+        ) {
             (Some(name), _) => (format!("the sibling `{name}`"), format!("../{name}/")),
             (None, Some(depth)) => ("a folder above the skill".to_owned(), "../".repeat(depth)),
             (None, None) => return,
@@ -139,21 +193,26 @@ impl Around {
         found.help = printable(&help);
     }
 
-    fn sibling_with(&mut self, folder: &Path, path: &str) -> Option<String> {
+    fn sibling_with(
+        &mut self,
+        folder: &Path,
+        path: &str,
+        fits: &dyn Fn(&str) -> bool,
+    ) -> Option<String> {
         let parent = folder.parent().filter(|_| self.looks > 0)?;
         if self.listed.0 != parent {
             let mut names = Vec::new();
             for entry in fs::read_dir(parent).ok()?.take(self.looks) {
                 let entry = entry.ok()?;
                 self.looks -= 1;
-                if entry.path().join("SKILL.md").is_file() {
+                if entry.file_type().is_ok_and(|kind| !kind.is_file()) {
                     names.extend(entry.file_name().into_string());
                 }
             }
             sort::by(&mut names, Ord::cmp);
             self.listed = (parent.to_owned(), names);
         }
-        for name in &self.listed.1 {
+        for name in self.listed.1.iter().filter(|name| fits(name)) {
             self.looks = self.looks.checked_sub(1)?;
             if !folder.ends_with(name) && parent.join(name).join(path).exists() {
                 return Some(name.clone());
@@ -190,9 +249,11 @@ impl Home<'_> {
             }
             return true;
         }
-        // Other files than `SKILL.md` link to the repository for background, and for people to follow.
-        let is_aside = found.lint == Lint::EscapingLink && !levels.is_named(found.lint);
-        let reach = self.stays_in.filter(|_| is_aside).or(self.whole);
+        // Most authors accept a link that works where the skill is kept.
+        let reach = self
+            .stays_in
+            .filter(|_| !levels.is_named(found.lint))
+            .or(self.whole);
         found.message += "; its target exists, but does not travel with the skill";
         !reach.is_some_and(|reach| target.starts_with(reach))
     }

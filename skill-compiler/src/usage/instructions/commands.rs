@@ -6,24 +6,23 @@ use include_skill_format::check::Findings;
 use include_skill_format::lint::Lint;
 use include_skill_format::markdown::{self, Form};
 use include_skill_format::placeholders::shell_spans;
+use include_skill_format::rule::Rule;
 
 use super::script_calls::is_runner;
 use super::sentence::Sentence;
-use super::tool_lists::rules;
 use crate::content::context::is_among;
 use crate::content::documents::Document;
-use crate::frontmatter::yaml::Node;
 use crate::matching;
 use crate::usage::Subject;
 
 /// Claude Code runs these without a rule, or they only shape the output of another.
 const HARMLESS: &str = "ls cat echo printf pwd head tail grep find wc which diff stat du cd test [ \
-    true false date sort uniq cut tr sleep export set source . exit command basename dirname wait unset";
+    true false date sort uniq cut tr sleep export set source . exit command basename dirname wait unset \
+    jq sed awk rg";
 const READING_GIT: &str = "status diff log show branch rev-parse ls-files remote describe blame \
-    merge-base rev-list shortlog tag config version reflog";
+    merge-base rev-list shortlog tag config version reflog worktree";
 /// What a person does once, before the skill is of use.
 const SETTING_UP: &str = "install i login sudo brew apt apt-get winget";
-const ORDERS: &str = "run execute first then now always this the following command it";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -31,10 +30,8 @@ enum Kind {
     ShellLine,
     /// The model is told in so many words to run it.
     Order,
-    /// It may be for the user, unless it runs a script of the skill or a program that has rules.
-    Example,
-    /// It may be no command, unless it has an interpreter run a script of the skill.
-    Code,
+    /// It is part of some order, and counts if it runs a script of the skill or a program that has rules.
+    Step,
 }
 
 struct Rules<'a> {
@@ -46,19 +43,18 @@ struct Rules<'a> {
 
 pub(super) fn check(
     skill: &Subject<'_>,
-    tree: &Node,
+    allowed: Option<&[Rule<'_>]>,
     document: &Document<'_>,
     findings: &mut Findings<'_>,
 ) {
-    let allowed = rules(tree, "allowed-tools");
     if (allowed.is_none() && !skill.is_for_claude_code()) || !findings.wants(Lint::UnlistedCommand)
     {
         return;
     }
     let mut patterns = Vec::new();
     for rule in allowed
+        .unwrap_or_default()
         .iter()
-        .flatten()
         .filter(|rule| matching::names(rule, "Bash"))
     {
         // A rule that cannot be read may cover anything, as a bare `Bash` does.
@@ -89,33 +85,24 @@ pub(super) fn check(
     }
     for code in markdown::code(&text[start..]) {
         let range = shift(&code.range);
-        let (is_span, is_shell) = match code.form {
+        let is_span = match code.form {
             Form::Span if text[..range.start].ends_with('!') => continue,
-            Form::Span if text[range.clone()].contains([' ', '/']) => (true, false),
-            Form::Fence { info, .. } if is_among(info, " bash sh shell zsh console") => {
-                (false, !is_among(info, " console"))
-            }
+            Form::Span if text[range.clone()].contains([' ', '/']) => true,
+            Form::Fence { info, .. } if is_among(info, " bash sh shell zsh") => false,
             _ => continue,
         };
         let sentence = match is_span {
             true => Sentence::around(text, range.clone()),
             false => Sentence::above(text, range.start),
         };
-        if !sentence.is_firm() || sentence.is_for_people() {
-            continue;
-        }
-        let is_ordered =
-            (is_span || is_shell) && sentence.follows(if is_span { 1 } else { 4 }, "run execute");
-        let kind = match is_ordered && sentence.starts_with_only(ORDERS) {
-            // Between quotes it is what a user might say, and after a label it is for reference.
-            true if !["\"run ", ": ", ":** "]
-                .iter()
-                .any(|it| text[..range.start].ends_with(it)) =>
-            {
-                Kind::Order
-            }
-            _ if is_ordered || is_shell => Kind::Example,
-            _ => Kind::Code,
+        let is_run = sentence.orders("run execute") && sentence.follows(1, "run execute");
+        // A bare example may be for reference or for the user, so it counts only on request.
+        let is_example = skill.options.levels.is_named(Lint::UnlistedCommand) && sentence.is_firm();
+        let kind = match is_span {
+            true if is_run && sentence.is_unconditional() => Kind::Order,
+            true if is_run || (sentence.is_order() && sentence.follows(1, "with")) => Kind::Step,
+            false if is_example || sentence.is_order() => Kind::Step,
+            _ => continue,
         };
         let (mut whole, mut first) = (String::new(), None);
         for line in &code.lines {
@@ -185,19 +172,18 @@ impl Rules<'_> {
                 .take(3)
                 .position(|it| files.binary_search(&it.as_str()).is_ok());
             let script = script.filter(|at| {
-                at.checked_sub(1).map_or(
-                    kind != Kind::Code && !has_runner && !self.patterns.is_empty(),
-                    |at| is_runner(&words[at]),
-                )
+                at.checked_sub(1)
+                    .map_or(!has_runner && !self.patterns.is_empty(), |at| {
+                        is_runner(&words[at])
+                    })
             });
             let is_ruled = self.patterns.iter().any(|rule| rule[0] == *program);
             let is_setup = words.iter().take(4).any(|word| is_among(word, SETTING_UP))
                 || (program != "git" && is_among(verb, "add dev"));
             let is_ordered = kind == Kind::Order
                 && program.starts_with(char::is_lowercase)
-                && !program.contains('/');
-            let is_example =
-                !is_setup && (script.is_some() || (is_ruled && kind != Kind::Code) || is_ordered);
+                && !program.contains(['/', '.']);
+            let is_example = !is_setup && (script.is_some() || is_ruled || is_ordered);
             let length = script.unwrap_or(usize::from(is_ruled && words.len() > 1)) + 1;
             let command = words[..length].join(" ");
             if (kind == Kind::ShellLine || is_example)

@@ -29,8 +29,9 @@ pub(super) fn check(
     }
     if let Some(tree) = skill.tree.filter(|_| document.is_manifest()) {
         tool_lists::check(skill, tree, findings);
-        tools::check(skill, tree, document, findings);
-        commands::check(skill, tree, document, findings);
+        let allowed = tool_lists::rules(tree, "allowed-tools");
+        tools::check(skill, tree, allowed.as_deref(), document, findings);
+        commands::check(skill, allowed.as_deref(), document, findings);
         budget(skill.options.budget, document, findings);
     }
 }

@@ -10,16 +10,15 @@ use include_skill_format::places::plugin;
 use include_skill_format::sort;
 use include_skill_format::text::occurrences;
 
-use super::sentence::{Sentence, is_in_table};
+use super::sentence::Sentence;
 use crate::checked::Referral;
 use crate::content::context::is_among;
-use crate::content::documents::{Document, Stretch};
+use crate::content::documents::{Document, Stretch, text_of};
 use crate::libraries::nearest;
 use crate::usage::line_at;
 use crate::{Checked, File};
 
-const CALLING: &str = "use invoke call run load activate trigger launch apply delegate hand switch \
-    invokes calls";
+const CALLING: &str = "use invoke call run load activate trigger launch apply delegate hand";
 const POINTING: &str = "see consult refer follow read via using needs requires continue";
 /// A skill that is said to come from somewhere is not a sibling.
 const SOURCES: &str = "install external separate official built bundled plugin marketplace upstream \
@@ -108,42 +107,38 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
     if !sentence.is_firm() || is_foreign || is_qualified || document.is_in_block(span.start) {
         return None;
     }
-    // In quotes or in a longer span, it is something to say or to hear.
-    let said = line_at(&document.text, span.start).0.trim_end_matches('"');
+    // In a longer span, it is something to say or to hear.
     let is_in_phrase = |code: &Stretch| code.range.len() > name.len() + 4 && before.ends_with(' ');
-    if said.matches('"').count() % 2 == 1
-        || document.code_at(span.start).is_some_and(is_in_phrase)
-        || (form == Form::Near && sentence.is_for_people())
-    {
+    if document.code_at(span.start).is_some_and(is_in_phrase) {
         return None;
     }
     let is_call = match form {
+        _ if before.ends_with("Skill(") => true,
         // "Use `/name`" is mostly a line for the user to read.
-        _ if before.ends_with(['/', '$', ':']) => {
-            document.is_manifest() && sentence.follows(5, "run invoke call hand delegate")
+        Form::Near if before.ends_with('/') => {
+            sentence.orders("run invoke call") && sentence.follows(1, CALLING)
         }
-        Form::Near if !sentence.follows(3, "tool") => {
-            sentence.follows(2, CALLING) && !sentence.follows(1, "with")
+        Form::Near => {
+            sentence.orders(CALLING)
+                && (sentence.follows(2, CALLING) || sentence.follows(3, "tool"))
         }
-        _ => sentence.follows(5, CALLING) || before.ends_with("Skill("),
+        Form::Named => sentence.orders(CALLING) && sentence.follows(4, CALLING),
     };
-    let is_plain = !before.ends_with(' ')
-        || ["the our to", CALLING, POINTING]
-            .iter()
-            .any(|it| sentence.follows(1, it));
-    // A word with a hyphen is mostly just that.
-    if form == Form::Near && before.ends_with(' ') && !is_call {
-        return None;
-    }
-    let start = span.start;
-    Some(Referral {
+    let is_pointed_to = sentence.follows(4, POINTING) || sentence.follows(4, CALLING);
+    // A plain word with a hyphen is mostly just that.
+    let is_meant = match form {
+        Form::Named => is_pointed_to || sentence.follows(1, "the"),
+        Form::Near => is_pointed_to && !before.ends_with([' ', '/']),
+    };
+    (is_call || is_meant).then(|| Referral {
         file: document.path.to_owned(),
         span,
         name: name.to_owned(),
-        is_skill: form == Form::Named
-            && is_plain
-            && (is_call || sentence.follows(5, CALLING) || sentence.follows(4, POINTING)),
-        is_call: is_call && !sentence.is_for_people() && !is_in_table(&document.text, start),
+        is_skill: form == Form::Named && (is_call || is_pointed_to),
+        // "For cups, use that skill" and "use that skill for cups" only say which skill is for what.
+        is_call: is_call
+            && document.is_manifest()
+            && !(sentence.orders("use") && sentence.has("for or instead")),
     })
 }
 
@@ -259,14 +254,13 @@ pub(crate) fn check(set: &mut [Checked], members: Range<usize>, is_on_disk: bool
                 }
                 _ => continue,
             };
-            let file = report.files.iter().find(|file| file.path == referral.file);
-            let text = match file {
-                Some(file) => file.read().ok().and_then(|it| Some(it.text()?.to_owned())),
-                None => report.data().map(|skill| skill.source.to_owned()),
-            };
-            report.find(&referral.file, &text.unwrap_or_default(), |findings| {
-                findings.add(lint, referral.span.clone(), &message, &help);
-            });
+            report.find(
+                &referral.file,
+                &text_of(report, &referral.file),
+                |findings| {
+                    findings.add(lint, referral.span.clone(), &message, &help);
+                },
+            );
         }
     }
 }
@@ -312,14 +306,13 @@ fn is_gone(report: &Checked, owner: &str, name: &str, is_on_disk: bool) -> bool 
         return owner.is_empty();
     }
     let folder = absolute(report.folder());
-    let root = plugin::root_of(&folder);
     let has = |kind| {
         folder
             .ancestors()
             .nth(2)
             .is_some_and(|up| up.join(format!("{kind}/{name}.md")).exists())
     };
-    (owner.is_empty() || root.is_some_and(|root| root.ends_with(owner)))
+    (owner.is_empty() || plugin::root_of(&folder).is_some_and(|root| root.ends_with(owner)))
         && !(has("commands") || has("agents"))
         && !folder.with_file_name(name).join("SKILL.md").exists()
 }

@@ -12,7 +12,20 @@ const REFUSALS: &str = "no not never don't doesn't isn't cannot can't won't with
     rather unlike wrong bad incorrect removed deprecated old former formerly previously legacy";
 const EXAMPLES: &str = "eg like such suppose imagine hypothetical";
 const DOUBTS: &str = "available unavailable installed present exists optional optionally";
-const PEOPLE: &str = "user users they them human suggest recommend offer tell type manually";
+/// Orders that are about a person, and what they hold is for that person to do.
+const RELAYING: &str = "tell suggest recommend offer advise remind";
+/// The verbs that an order opens with.
+const VERBS: &str = "use call invoke run execute launch start spawn dispatch delegate hand load \
+    activate trigger apply ask confirm present prompt read write save create edit update append fetch \
+    search look find check get gather collect list open track make send record scan";
+/// What may stand before that verb.
+const FILLERS: &str = "first then now next finally also always and just please otherwise \
+    immediately you must should";
+/// What a clause opens with that says when, or what for.
+const CONDITIONS: &str = "if when whenever once after before for to on in";
+/// Words of a heading or a lead-in, under which a skill describes or advises, and gives no steps.
+const ASIDES: &str = "example examples tips practices patterns troubleshooting related next \
+    prerequisites not don't never";
 
 pub(super) struct Sentence {
     /// In lower case, the nearest first.
@@ -21,6 +34,8 @@ pub(super) struct Sentence {
     reach: usize,
     /// In lower case, the farthest first.
     after: Vec<String>,
+    /// The verb of the order that the name is in, or nothing if it is in none.
+    verb: String,
 }
 
 impl Sentence {
@@ -53,6 +68,9 @@ impl Sentence {
             before: words(before),
             reach: clause.map_or(6, |(_, clause)| words(clause).len().min(6)),
             after: words(after.trim_end_matches(['.', '\n'])),
+            verb: verb(before)
+                .filter(|_| is_in_steps(text, span.start))
+                .unwrap_or_default(),
         }
     }
 
@@ -76,12 +94,6 @@ impl Sentence {
         has(&self.before, list) || has(&self.after, list)
     }
 
-    /// Whether it is no more than these words so far.
-    pub(super) fn starts_with_only(&self, list: &str) -> bool {
-        let is_lead = |word: &String| is_among(word, list) || word.parse::<u8>().is_ok();
-        self.before.iter().all(is_lead)
-    }
-
     /// Whether it warns against the thing, or speaks of its past.
     pub(super) fn refuses(&self) -> bool {
         self.follows(self.reach, REFUSALS)
@@ -93,23 +105,74 @@ impl Sentence {
         !self.refuses() && !self.follows(8, EXAMPLES) && !self.has(DOUBTS)
     }
 
-    /// Whether it tells how something was done, as "made via" does.
-    pub(super) fn is_passive(&self) -> bool {
-        let mut pairs = self.before.windows(2).take(3);
-        pairs.any(|pair| is_among(&pair[0], "via through with") && pair[1].ends_with("ed"))
+    /// Whether it is a plain order to the model, in the skill's own voice.
+    pub(super) fn is_order(&self) -> bool {
+        !self.verb.is_empty()
+            && self.is_firm()
+            && !self.follows(usize::MAX, RELAYING)
+            && !(self.follows(4, "user them") && self.follows(3, "to"))
     }
 
-    /// Whether it leaves the act to a person.
-    pub(super) fn is_for_people(&self) -> bool {
-        self.follows(2, "ask")
-            || self.follows(self.reach, PEOPLE)
-            || self.follows(usize::MAX, "suggest recommend offer tell")
+    /// Whether nothing leads up to its verb, such as a condition or a label.
+    pub(super) fn is_unconditional(&self) -> bool {
+        let mut lead = self
+            .before
+            .iter()
+            .skip_while(|word| **word != self.verb)
+            .skip(1);
+        lead.all(|word| is_filler(word)) && !self.has("if when unless")
+    }
+
+    /// Whether it is an order that opens with one of these verbs.
+    pub(super) fn orders(&self, verbs: &str) -> bool {
+        is_among(&self.verb, verbs) && self.is_order()
     }
 }
 
-/// A row of a table compares or describes, and seldom orders.
-pub(super) fn is_in_table(text: &str, at: usize) -> bool {
-    line_at(text, at).0.trim_start().starts_with('|')
+/// The verb that opens the last clause of a passage, if each clause before it is a condition, a
+/// short label or another order.
+fn verb(passage: &str) -> Option<String> {
+    let passage = passage.replace(['*', '\r'], "").replace('\n', " ");
+    let mut sentence = passage.rsplit(". ").next()?.to_owned();
+    for mark in [": ", "; ", " - ", " — ", " ("] {
+        sentence = sentence.replace(mark, ", ");
+    }
+    let mut verb = None;
+    for clause in sentence.split(", ") {
+        let mut words = words(clause);
+        let mut filler = String::new();
+        while let Some(word) = words.pop_if(|word| is_filler(word)) {
+            filler = word;
+        }
+        let first = words.pop().unwrap_or_default();
+        let is_lead = words.len() < 3 || is_among(&first, CONDITIONS);
+        // "You run it" tells a story, and "you must run it" does not.
+        verb = Some(first).filter(|first| is_among(first, VERBS) && filler != "you");
+        if verb.is_none() && !is_lead {
+            return None;
+        }
+    }
+    verb
+}
+
+/// Whether a place is among the skill's own steps: in no table or quotation, and under no heading or
+/// lead-in that sets it aside.
+fn is_in_steps(text: &str, at: usize) -> bool {
+    let line = line_at(text, at).0.trim_start();
+    let is_item = |line: &str| line.starts_with(|it: char| "-* ".contains(it) || it.is_numeric());
+    let above = || near(text, at..at, 2000).0.lines().rev().skip(1);
+    let heading = above().find(|line| line.starts_with("##"));
+    let lead_in =
+        above().find(|line| !line.is_empty() && (!is_item(line) || line.starts_with("**")));
+    let lead_in = lead_in.filter(|it| is_item(line) && it.trim_end_matches('*').ends_with(':'));
+    let is_aside = |line: &str| [ASIDES, RELAYING].iter().any(|it| has(&words(line), it));
+    !line.starts_with(['|', '>', '#'])
+        && line.matches('"').count().is_multiple_of(2)
+        && !heading.into_iter().chain(lead_in).any(is_aside)
+}
+
+fn is_filler(word: &str) -> bool {
+    is_among(word, FILLERS) || word.parse::<u8>().is_ok()
 }
 
 fn has(words: &[String], list: &str) -> bool {

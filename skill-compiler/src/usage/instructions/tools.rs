@@ -4,7 +4,7 @@ use include_skill_format::check::Findings;
 use include_skill_format::lint::Lint;
 use include_skill_format::rule::Rule;
 
-use super::sentence::{Sentence, is_in_table};
+use super::sentence::Sentence;
 use super::tool_lists::{known_tools, rules};
 use crate::content::context::is_among;
 use crate::content::documents::Document;
@@ -17,10 +17,10 @@ const USING: &str = "use using call calling invoke invoking via with through run
 pub(super) fn check(
     skill: &Subject<'_>,
     tree: &Node,
+    allowed: Option<&[Rule<'_>]>,
     document: &Document<'_>,
     findings: &mut Findings<'_>,
 ) {
-    let allowed = rules(tree, "allowed-tools");
     let banned = rules(tree, "disallowed-tools").unwrap_or_default();
     let is_fork =
         skill.is_for_claude_code() && tree.get("context").is_some_and(|it| it.text() == "fork");
@@ -56,7 +56,7 @@ pub(super) fn check(
         let is_banned = banned
             .iter()
             .any(|it| it.specifier.is_none() && matching::names(it, word));
-        let is_listed = |rules: &Vec<Rule<'_>>| rules.iter().any(|rule| grants(rule, word));
+        let is_listed = |rules: &[Rule<'_>]| rules.iter().any(|rule| grants(rule, word));
         let (lint, message, help) = if is_asking || (is_fork && word == "AskUserQuestion") {
             let help = "remove `context: fork`, or take the answer as an argument";
             (
@@ -71,7 +71,7 @@ pub(super) fn check(
                 message,
                 "lift the ban, or reword the step",
             )
-        } else if !allowed.as_ref().is_none_or(is_listed) {
+        } else if !allowed.is_none_or(is_listed) {
             let message = format!("`allowed-tools` does not list `{word}`");
             (
                 Lint::UnlistedTool,
@@ -89,28 +89,31 @@ pub(super) fn check(
         if is_plain && !is_tool && !after.starts_with('`') && !is_asking {
             continue;
         }
-        let sentence = Sentence::around(text, span.clone());
+        // "Ask" is the verb of its order, and a tool comes after that.
+        let place = if is_asking {
+            at - 1..at - 1
+        } else {
+            span.clone()
+        };
+        let sentence = Sentence::around(text, place);
         let is_told = match word {
+            // A fork that lacks something can stop and say so, and its caller then asks.
             _ if is_asking => {
-                let is_order = sentence.starts_with_only("first then")
-                    || (text[..start].ends_with(", ") && after.starts_with(" the "));
-                is_order && sentence.precedes(2, "user")
+                sentence.orders("ask")
+                    && sentence.is_unconditional()
+                    && sentence.precedes(2, "user")
+                    && !sentence.precedes(3, "to")
             }
             _ if is_plain && !is_tool => sentence.follows(1, "use using"),
             _ => sentence.follows(3, USING),
         };
-        // What a subagent or another skill is to use is not this skill's to list.
+        // What a subagent is to use is not this skill's to list.
         let is_others =
             sentence.follows(8, "agent agents subagent subagents") && !is_among(word, "Task Agent");
-        let is_choice = sentence.precedes(1, "or") || sentence.follows(1, "or");
-        let is_aside = text[..start].ends_with('(')
-            || text[..start].ends_with("Using ")
-            || sentence.is_passive()
-            || is_in_table(text, start);
+        let is_choice = sentence.precedes(2, "or") || sentence.follows(2, "or");
         if is_told
-            && !is_aside
+            && sentence.is_order()
             && !is_choice
-            && sentence.is_firm()
             && !is_others
             && !document.is_in_block(start)
         {
