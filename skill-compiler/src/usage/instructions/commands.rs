@@ -32,6 +32,8 @@ enum Kind {
     Order,
     /// It is part of some order, and counts if it runs a script of the skill or a program that has rules.
     Step,
+    /// It may be for reference or for the user, and counts if it runs a script of the skill.
+    Example,
 }
 
 struct Rules<'a> {
@@ -96,12 +98,14 @@ pub(super) fn check(
             false => Sentence::above(text, range.start),
         };
         let is_run = sentence.orders("run execute") && sentence.follows(1, "run execute");
-        // A bare example may be for reference or for the user, so it counts only on request.
-        let is_example = skill.options.levels.is_named(Lint::UnlistedCommand) && sentence.is_firm();
+        // A block that opens the instructions has no words to order it.
+        let counts_bare = skill.options.levels.is_named(Lint::UnlistedCommand)
+            || text[start..range.start].trim_start().is_empty();
         let kind = match is_span {
             true if is_run && sentence.is_unconditional() => Kind::Order,
             true if is_run || (sentence.is_order() && sentence.follows(1, "with")) => Kind::Step,
-            false if is_example || sentence.is_order() => Kind::Step,
+            false if sentence.is_order() || (counts_bare && sentence.is_firm()) => Kind::Step,
+            false if sentence.is_firm() && !sentence.follows(6, "user users") => Kind::Example,
             _ => continue,
         };
         let (mut whole, mut first) = (String::new(), None);
@@ -183,7 +187,8 @@ impl Rules<'_> {
             let is_ordered = kind == Kind::Order
                 && program.starts_with(char::is_lowercase)
                 && !program.contains(['/', '.']);
-            let is_example = !is_setup && (script.is_some() || is_ruled || is_ordered);
+            let is_example = !is_setup
+                && (script.is_some() || (is_ruled && kind != Kind::Example) || is_ordered);
             let length = script.unwrap_or(usize::from(is_ruled && words.len() > 1)) + 1;
             let command = words[..length].join(" ");
             if (kind == Kind::ShellLine || is_example)
