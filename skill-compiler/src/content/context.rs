@@ -37,7 +37,8 @@ const CONDITIONS: [&str; 5] = [
     "exists",
     "optional",
 ];
-const PLANS: [&str; 5] = [
+const PLANS: [&str; 6] = [
+    "gitignored",
     "future)",
     "planned)",
     "(coming",
@@ -173,11 +174,16 @@ impl<'a> Context<'a> {
         self.before.contains(text) || self.after.contains(text)
     }
 
-    /// Whether code uses it only for want of another value, or shows it in a sample of usage.
+    /// Whether code uses it only for want of another value.
     pub(super) fn is_fallback(&self) -> bool {
         [" or ", "||", ":-", "default=", "environ", "getenv"]
             .iter()
             .any(|sign| self.before.contains(sign))
+    }
+
+    /// Whether its line is a statement with no indent, as that of a constant is.
+    pub(super) fn is_at_top(&self) -> bool {
+        self.before.starts_with(char::is_alphabetic)
     }
 
     pub(super) fn is_prose(&self) -> bool {

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use include_skill_format::check::{self, extension};
+use include_skill_format::text::occurrences;
 
 use super::Subject;
 use super::context::is_among;
@@ -26,7 +27,7 @@ pub(super) struct Evidence<'a> {
     named: OnceCell<BTreeSet<String>>,
     /// The files that no Markdown file names.
     unnamed: OnceCell<Vec<String>>,
-    names_a_project: OnceCell<bool>,
+    project_files: OnceCell<usize>,
     goes_elsewhere: OnceCell<bool>,
     teaches_skills: OnceCell<bool>,
 }
@@ -49,7 +50,7 @@ impl<'a> Evidence<'a> {
             kinds: OnceCell::new(),
             named: OnceCell::new(),
             unnamed: OnceCell::new(),
-            names_a_project: OnceCell::new(),
+            project_files: OnceCell::new(),
             goes_elsewhere: OnceCell::new(),
             teaches_skills: OnceCell::new(),
         }
@@ -125,18 +126,23 @@ impl<'a> Evidence<'a> {
     /// A skill about writing skills is full of the paths of others.
     pub(super) fn teaches_skills(&self) -> bool {
         *self.teaches_skills.get_or_init(|| {
-            let mut texts = self.documents.iter().map(|document| &document.text);
-            self.skill
+            let is_named_so = self
+                .skill
                 .name
                 .split('-')
-                .any(|word| is_among(word, "skill skills"))
-                && texts.any(|text| text.contains("SKILL.md"))
+                .any(|word| is_among(word, "skill skills plugin"));
+            let least = if is_named_so { 1 } else { 6 };
+            let text = &self.documents[0].text;
+            occurrences(text, "SKILL.md", 1)
+                .filter(|at| !text[..*at].ends_with('/'))
+                .count()
+                >= least
         })
     }
 
-    /// Whether the instructions name several files in the folders that projects have.
-    pub(super) fn names_a_project(&self) -> bool {
-        *self.names_a_project.get_or_init(|| {
+    /// How many files the instructions name in the folders that projects have.
+    pub(super) fn project_files(&self) -> usize {
+        *self.project_files.get_or_init(|| {
             let mut foreign = BTreeSet::new();
             for Mention { path, .. } in self.documents[0].mentions(self.skill.name) {
                 if is_among(top(path), PROJECT_FOLDERS)
@@ -146,7 +152,7 @@ impl<'a> Evidence<'a> {
                     foreign.insert(path.clone());
                 }
             }
-            foreign.len() >= 4
+            foreign.len()
         })
     }
 
@@ -154,7 +160,7 @@ impl<'a> Evidence<'a> {
     pub(super) fn goes_elsewhere(&self) -> bool {
         *self.goes_elsewhere.get_or_init(|| {
             let mut signs = "git clone|github.com/| repo | repository|checkout|\ncd ".split('|');
-            self.names_a_project() || signs.any(|sign| self.documents[0].text.contains(sign))
+            self.project_files() >= 4 || signs.any(|sign| self.documents[0].text.contains(sign))
         })
     }
 }

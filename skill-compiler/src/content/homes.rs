@@ -105,7 +105,9 @@ fn is_relied_on(
     if !document.is_markdown {
         let is_script = extension(document.path).is_some_and(|kind| is_among(kind, SCRIPTS));
         // Data, such as a log, records a path and does not depend on it.
-        return is_script || document.text.starts_with("#!");
+        // Deep in a program it is often a guess, or a text.
+        let is_fixed = is_own || context.is_at_top() || extension(document.path) == Some("sh");
+        return is_fixed && (is_script || document.text.starts_with("#!"));
     }
     context.is_interpreted() || (is_named && (is_own || context.setting != Setting::Listing))
 }

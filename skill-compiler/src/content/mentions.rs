@@ -175,7 +175,7 @@ fn origin<'a>(before: &str, path: &'a str, own: &str) -> Option<(Start, &'a str)
         };
     };
     if path.len() >= "skills".len() + own.len()
-        && let Some((above, inside)) = path.split_once(own)
+        && let Some((above, inside)) = path.rsplit_once(own)
         && above.rsplit('/').next() == Some("skills")
     {
         return (!above.contains("..")).then_some((Start::Skill, inside));

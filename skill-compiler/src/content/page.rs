@@ -17,11 +17,14 @@ use super::others;
 
 /// Folders that skills often have, and projects seldom.
 const SKILL_FOLDERS: &str = "references reference resources templates workflows rules examples";
-const PROJECT_FILES: &str = "README readme SKILL skill CLAUDE AGENTS GEMINI CONTRIBUTING CHANGELOG LICENSE \
+const PROJECT_FILES: &str = "README readme SKILL Skill skill CLAUDE AGENTS GEMINI CONTRIBUTING CHANGELOG LICENSE \
     SECURITY TODO MEMORY copilot-instructions";
+/// The usual names of the pages beside `SKILL.md`.
+const PAGES: &str =
+    "reference references examples templates troubleshooting workflow forms advanced";
 /// What a skill writes into its own folder as it runs.
 const STATE: &str = "out output outputs log logs tmp temp cache state data results local env venv \
-    config settings queue history jsonl db credentials token";
+    config settings queue history jsonl credentials token";
 /// Words that stand for a name.
 const STAND_INS: &str = "foo bar baz x xx xxx yyy your my name filename yyyy";
 /// How far apart, in bytes, two entries of one list may be.
@@ -33,8 +36,6 @@ pub(super) struct Page<'a> {
     document: &'a Document<'a>,
     /// The paths that it says to write.
     made: OnceCell<BTreeSet<String>>,
-    /// Where it names, by a bare name, a Markdown file that is there.
-    neighbours: OnceCell<Vec<usize>>,
     /// The folders of the skill in which it names a file that is there.
     own_folders: OnceCell<BTreeSet<String>>,
 }
@@ -62,7 +63,7 @@ fn is_stand_in(path: &str) -> bool {
         .is_some_and(|rest| rest.ends_with(char::is_lowercase));
     let mut words = stem.split(['-', '_']);
     is_numbered
-        || matches!(stem, "SCRIPT" | "FILE" | "TOPIC")
+        || matches!(stem, "SCRIPT" | "FILE" | "TOPIC" | "file" | "topic")
         || stem.contains("NN")
         || words.any(|word| is_among(&word.to_lowercase(), STAND_INS))
 }
@@ -73,7 +74,6 @@ impl<'a> Page<'a> {
             evidence,
             document,
             made: OnceCell::new(),
-            neighbours: OnceCell::new(),
             own_folders: OnceCell::new(),
         }
     }
@@ -84,7 +84,9 @@ impl<'a> Page<'a> {
         let has_folder = |path: &&String| path.contains('/') && files.has_folder(split(path).0);
         let is_miscased = |path: &&String| files.in_other_case(path).is_some();
         let is_file = match extension(&mention.path) {
-            Some(kind) => kind.starts_with(char::is_lowercase) || kind == "MD",
+            Some(kind) => {
+                (kind.starts_with(char::is_lowercase) && !kind.contains('_')) || kind == "MD"
+            }
             None => mention.path.starts_with("scripts/") && !mention.path.ends_with('/'),
         };
         if !is_file || (is_bare(mention) && !is_document_or_script(&mention.path)) {
@@ -103,7 +105,9 @@ impl<'a> Page<'a> {
         let (evidence, written) = (self.evidence, mention.path.as_str());
         let files = evidence.skill.inventory;
         if written.ends_with("SKILL.md")
-            || (mention.start != Start::Skill && evidence.has_ending(written))
+            || matches!(extension(path), Some("db" | "sqlite" | "log"))
+            || ((mention.start != Start::Skill || !self.document.is_manifest())
+                && evidence.has_ending(written))
             || files
                 .why_left_out(path)
                 .is_some_and(|why| why != LeftOut::Excluded)
@@ -135,6 +139,7 @@ impl<'a> Page<'a> {
         // A comment in a block of code is read by the model, and may still send it somewhere.
         let is_aside = context.is_comment && (context.is_prose() || !context.is_read());
         if context.is_in_link()
+            || (mention.span.start < self.document.body && mention.start == Start::Bare)
             || is_aside
             || (context.is_sketched() && is_bare(mention))
             || !(self.document.is_manifest() || is_order(mention, &context))
@@ -153,7 +158,7 @@ impl<'a> Page<'a> {
             || context.disowns()
             || (check::is_in_skill_folder(path) && context.is_announced())
             || (context.is_sample_input() && !is_document_or_script(path))
-            || (evidence.teaches_skills() && !is_pointed_to)
+            || (evidence.teaches_skills() && !(is_pointed_to && self.is_in_company(mention)))
             || (!is_at_home && self.says_to_write(&mention.path))
         {
             return false;
@@ -165,7 +170,7 @@ impl<'a> Page<'a> {
                 && context.setting != Setting::Prose;
         }
         let is_own = match mention.start {
-            Start::Skill => is_shipped(path, &context),
+            Start::Skill => is_shipped(path, files.has_folder(split(path).0), &context),
             _ if is_bare(mention) => self.is_cited(mention, &context),
             _ if evidence.has_place_for(path, mention) => self.fits_its_folder(mention, &context),
             _ => self.document.is_manifest() && self.went_with_its_folder(path, &context),
@@ -181,39 +186,40 @@ impl<'a> Page<'a> {
             || (context.setting != Setting::Listing && evidence.has_renamed(&mention.path))
     }
 
-    /// For a bare name.
+    /// Whether a file of the same folder is named nearby, and is there.
+    fn is_in_company(&self, mention: &Mention) -> bool {
+        let (mentions, at) = (self.mentions(), mention.span.start);
+        let near = &mentions[mentions.partition_point(|other| other.span.start + NEARBY < at)..];
+        let mut near = near
+            .iter()
+            .take_while(|other| other.span.start < at + NEARBY);
+        near.any(|Mention { path, .. }| {
+            split(path).0 == split(&mention.path).0
+                && extension(path) == extension(&mention.path)
+                && !is_among(stem(path), PROJECT_FILES)
+                && !self.evidence.skill.inventory.lacks(path)
+        })
+    }
+
+    /// For a bare name, which is as often a document of the plugin or of the project.
     fn is_cited(&self, mention: &Mention, context: &Context<'_>) -> bool {
-        let neighbours = self.neighbours.get_or_init(|| {
-            let files = self.evidence.skill.inventory;
-            let is_there = |other: &&Mention| {
-                is_bare(other)
-                    && is_markdown(&other.path)
-                    && !is_among(stem(&other.path), PROJECT_FILES)
-                    && !files.lacks(&other.path)
-            };
-            self.mentions()
-                .iter()
-                .filter(is_there)
-                .map(|other| other.span.start)
-                .collect()
-        });
-        // The list or table must have an entry that is there, so no blank line lies between the two.
-        let at = mention.span.start;
-        let next = neighbours.partition_point(|other| *other < at);
-        let is_in_same_list = |other: &usize| {
-            let before = self.document.text[..*other].trim_end_matches(['`', '*', ' ']);
-            if !before.ends_with(['-', '|', '\n']) {
-                return false;
-            }
-            let between = &self.document.text[at.min(*other)..at.max(*other)];
-            between.len() < NEARBY && !between.contains("\n\n") && !between.contains("\n\r\n")
+        let is_page = |path: &&str| {
+            !path.contains('/') && is_markdown(path) && !is_among(stem(path), PROJECT_FILES)
         };
-        let nearest = &neighbours[next.saturating_sub(1)..neighbours.len().min(next + 1)];
-        let is_listed = context.is_entry() && nearest.iter().any(is_in_same_list);
-        let is_read = context.is_read() && !neighbours.is_empty();
-        // Else it is as often a document of the plugin or of the project.
-        let is_at_hand = !stem(&mention.path).contains(['-', '_']) || !neighbours.is_empty();
-        let is_cited = (context.is_cited() && is_at_hand) || is_listed || is_read;
+        let is_at_hand = || {
+            is_among(&stem(&mention.path).to_lowercase(), PAGES)
+                || self
+                    .evidence
+                    .skill
+                    .inventory
+                    .paths
+                    .iter()
+                    .take(200)
+                    .any(is_page)
+        };
+        let is_listed = context.is_entry() && !context.is_beside("|");
+        let is_cited = (context.is_cited() && is_at_hand())
+            || ((context.is_read() || is_listed) && self.is_in_company(mention));
         is_markdown(&mention.path) && context.is_prose() && is_cited && !context.is_only_spoken_of()
     }
 
@@ -232,7 +238,7 @@ impl<'a> Page<'a> {
                 if context.is_prose()
                     && !context.is_run()
                     && !context.points_to_it()
-                    && self.evidence.names_a_project() =>
+                    && self.evidence.project_files() >= 4 =>
             {
                 false
             }
@@ -274,11 +280,12 @@ impl<'a> Page<'a> {
                     && (context.is_run() || context.is_read() || context.is_interpreted())
                     && !context.is_listing()
                     && !self.evidence.goes_elsewhere()
+                    && self.evidence.project_files() == 0
             }
             "assets" => {
-                context.points_to_it() || (context.is_prose() && !self.evidence.goes_elsewhere())
+                context.is_read() || (context.is_prose() && !self.evidence.goes_elsewhere())
             }
-            top => is_among(top, SKILL_FOLDERS) && is_markdown(path) && context.points_to_it(),
+            top => is_among(top, SKILL_FOLDERS) && is_markdown(path) && context.is_cited(),
         }
     }
 
@@ -305,20 +312,22 @@ pub(super) fn is_bare(mention: &Mention) -> bool {
 }
 
 /// For a path after a name for the skill's folder, where skills also keep their logs and state.
-fn is_shipped(path: &str, context: &Context<'_>) -> bool {
+fn is_shipped(path: &str, has_folder: bool, context: &Context<'_>) -> bool {
     let is_state = || {
         path.split(['/', '.', '-', '_'])
             .any(|word| is_among(word, STATE))
     };
-    is_document_or_script(path)
-        || check::is_in_skill_folder(path)
-        || (context.is_prose() && (context.is_read() || !is_state()))
+    check::is_in_skill_folder(path)
+        || (context.is_prose() && context.is_read())
+        || (is_document_or_script(path)
+            && (has_folder || is_markdown(path) || context.is_run() || context.is_interpreted()))
+        || (context.is_prose() && has_folder && !is_state())
 }
 
 /// Whether a page other than `SKILL.md` sends its reader to the path, in its own voice.
 fn is_order(mention: &Mention, context: &Context<'_>) -> bool {
     let is_told = match context.is_prose() {
-        true => context.is_read() || context.is_run(),
+        true => context.is_read() || context.is_interpreted(),
         false => mention.start == Start::Skill && context.is_run(),
     };
     is_told && !context.is_only_spoken_of() && !is_among(top(&mention.path), PROJECT_FOLDERS)

@@ -6,6 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use include_skill_format::check::sibling_path;
 use include_skill_format::diagnostic::{Detail, Parts, parts, parts_mut};
 use include_skill_format::lint::Levels;
 use include_skill_format::places::paths::{resolved, slashed, without_dots};
@@ -64,13 +65,17 @@ impl Around {
             // They are in order, so each file is read once.
             let (own, mut file, mut text) = (&reports[index], PathBuf::new(), String::new());
             diagnostics.retain(|found| {
-                let Detail::Unanchored(path) = &parts(found).detail else {
+                let (Detail::Unanchored(path) | Detail::Outside(path)) = &parts(found).detail
+                else {
                     return true;
                 };
                 let Some(looks) = self.looks.checked_sub(1 + reports.len() / 64) else {
                     return true;
                 };
                 self.looks = looks;
+                if let Detail::Outside(_) = parts(found).detail {
+                    return !(self.is_in_place && is_sibling_once_installed(path, own, reports));
+                }
                 if file != found.file() {
                     file = found.file().to_owned();
                     text = text_of(
@@ -257,6 +262,19 @@ impl Home<'_> {
         found.message += "; its target exists, but does not travel with the skill";
         !reach.is_some_and(|reach| target.starts_with(reach))
     }
+}
+
+/// Whether a link leads to a skill that is kept in another group, and will be installed beside this one.
+fn is_sibling_once_installed(path: &str, own: &Checked, all: &[Checked]) -> bool {
+    let path = sibling_path(path).unwrap_or_default();
+    let (name, file) = path.split_once('/').unwrap_or((&path, ""));
+    let groups = |skill: &Checked| skill.folder().ancestors().nth(2).map(Path::to_owned);
+    all.iter().any(|other| {
+        other.name() == Some(name)
+            && other.holds(file)
+            && groups(other) == groups(own)
+            && other.folder().parent() != own.folder().parent()
+    })
 }
 
 /// The project whose own skill this is, as in `PROJECT/.claude/skills/NAME`.

@@ -101,10 +101,13 @@ pub(super) fn check(
         // A block that opens the instructions has no words to order it.
         let counts_bare = skill.options.levels.is_named(Lint::UnlistedCommand)
             || text[start..range.start].trim_start().is_empty();
-        let kind = match is_span {
+        let mut kind = match is_span {
             true if is_run && sentence.is_unconditional() => Kind::Order,
             true if is_run || (sentence.is_order() && sentence.follows(1, "with")) => Kind::Step,
-            false if sentence.is_order() || (counts_bare && sentence.is_firm()) => Kind::Step,
+            // Authors leave the riskier commands of a program out on purpose, and still show them.
+            false if sentence.orders("run execute") || (counts_bare && sentence.is_firm()) => {
+                Kind::Step
+            }
             false if sentence.is_firm() && !sentence.follows(6, "user users") => Kind::Example,
             _ => continue,
         };
@@ -119,6 +122,10 @@ pub(super) fn check(
             first = None;
             if let Some(command) = rules.uncovered(&line, kind) {
                 report(&command, span, findings);
+            }
+            // The lead-in orders the first command, and a crib of others may follow.
+            if !counts_bare && !line.trim().is_empty() {
+                kind = Kind::Example;
             }
             // What follows may be a here-document or the rest of a quotation.
             if line.contains("<<")
@@ -181,6 +188,14 @@ impl Rules<'_> {
                         is_runner(&words[at])
                     })
             });
+            // A rule may find a script by a pattern, wherever the skill is installed.
+            let is_found = |path: &String| {
+                let mut words = self.patterns.iter().flatten();
+                path.contains('/') && words.any(|word| word.contains("*/") && word.contains(path))
+            };
+            if words.iter().take(3).any(is_found) {
+                continue;
+            }
             let is_ruled = self.patterns.iter().any(|rule| rule[0] == *program);
             let is_setup = words.iter().take(4).any(|word| is_among(word, SETTING_UP))
                 || (program != "git" && is_among(verb, "add dev"));

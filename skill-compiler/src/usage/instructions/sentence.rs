@@ -120,7 +120,7 @@ impl Sentence {
             .iter()
             .skip_while(|word| **word != self.verb)
             .skip(1);
-        lead.all(|word| is_filler(word)) && !self.has("if when unless")
+        lead.all(|word| is_filler(word)) && !self.has("if when unless otherwise")
     }
 
     /// Whether it is an order that opens with one of these verbs.

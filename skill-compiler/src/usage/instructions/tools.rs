@@ -132,8 +132,10 @@ fn grants(rule: &Rule<'_>, tool: &str) -> bool {
         ("Glob" | "Grep", Some(_)) => "Read",
         _ => tool,
     };
-    // Activating a skill takes no rule, nor does looking for a tool.
-    is_among(tool, "Skill SlashCommand ToolSearch")
-        || matching::names(rule, tool)
+    // Activating a skill takes no rule, nor does looking for a tool, asking or keeping a plan.
+    is_among(
+        tool,
+        "Skill SlashCommand ToolSearch AskUserQuestion TodoWrite TaskCreate TaskUpdate TaskList TaskGet EnterPlanMode ExitPlanMode",
+    ) || matching::names(rule, tool)
         || matching::names(rule, other_name)
 }
