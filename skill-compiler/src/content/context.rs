@@ -223,13 +223,17 @@ impl<'a> Context<'a> {
         last.is_some_and(|word| is_among(word, "sh bash source python python3 node run"))
     }
 
-    /// Whether it is an item of a list, under a line that announces examples or tells to make it.
+    /// Whether it is an item of a list, under a line that announces examples or plans, or tells to make it.
     pub(super) fn is_announced(&self) -> bool {
         let mut above = self.above.lines().rev().map(str::trim);
         let lead = above.find(|line| !line.is_empty() && !line.starts_with("- "));
         let lead = lead.unwrap_or_default().to_lowercase();
-        let is_examples =
-            lead.trim_end_matches([':', '*']).ends_with(" examples") && !lead.starts_with('#');
+        let label = lead
+            .trim_matches([':', '*', ' '])
+            .rsplit(' ')
+            .next()
+            .unwrap_or_default();
+        let is_examples = is_among(label, "examples future planned") && !lead.starts_with('#');
         (is_examples && self.is_entry())
             || (lead.starts_with("create ") && self.has_word(1, "location"))
     }
@@ -264,6 +268,11 @@ impl<'a> Context<'a> {
         let after = self.after.trim_start_matches(['`', '*']);
         let is_quoted = self.passage.matches('"').count() % 2 == 1 && !self.before.ends_with('"');
         is_quoted || after.starts_with("'s ") || after.starts_with(" vs")
+    }
+
+    /// Whether it is an aside in brackets, which does not send the reader to it.
+    pub(super) fn is_aside(&self) -> bool {
+        self.is_prose() && self.passage.rfind('(') > self.passage.rfind(')') && !self.is_read()
     }
 
     /// Whether it is in a drawing of some folder, or in a list of things to do.

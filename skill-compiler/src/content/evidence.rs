@@ -89,6 +89,17 @@ impl<'a> Evidence<'a> {
         files.has_folder(folder) && is_fitting
     }
 
+    /// Whether the user is to make the file, from one such as `pot.example.json` for `pot.json`.
+    pub(super) fn has_pattern_for(&self, path: &str) -> bool {
+        let (stem, kind) = path.rsplit_once('.').unwrap_or_default();
+        ["example", "template", "sample"].iter().any(|word| {
+            let patterns = [format!("{stem}.{word}.{kind}"), format!("{path}.{word}")];
+            patterns
+                .iter()
+                .any(|it| !self.skill.inventory.lacks(it) || self.has_ending(it))
+        })
+    }
+
     /// Whether a Markdown file has a path that ends in this file's name.
     pub(super) fn is_named(&self, path: &str) -> bool {
         let named = self.named.get_or_init(|| {

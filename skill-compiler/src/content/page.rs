@@ -157,6 +157,8 @@ impl<'a> Page<'a> {
         if is_stand_in(path)
             || context.disowns()
             || (check::is_in_skill_folder(path) && context.is_announced())
+            || (context.is_aside() && !self.is_in_company(mention))
+            || evidence.has_pattern_for(path)
             || (context.is_sample_input() && !is_document_or_script(path))
             || (evidence.teaches_skills() && !(is_pointed_to && self.is_in_company(mention)))
             || (!is_at_home && self.says_to_write(&mention.path))
@@ -219,7 +221,9 @@ impl<'a> Page<'a> {
         };
         let is_listed = context.is_entry() && !context.is_beside("|");
         let is_cited = (context.is_cited() && is_at_hand())
-            || ((context.is_read() || is_listed) && self.is_in_company(mention));
+            || ((context.is_read() || is_listed)
+                && mention.path.starts_with(char::is_lowercase)
+                && self.is_in_company(mention));
         is_markdown(&mention.path) && context.is_prose() && is_cited && !context.is_only_spoken_of()
     }
 
@@ -283,7 +287,10 @@ impl<'a> Page<'a> {
                     && self.evidence.project_files() == 0
             }
             "assets" => {
-                context.is_read() || (context.is_prose() && !self.evidence.goes_elsewhere())
+                context.is_read()
+                    || (context.is_prose()
+                        && !context.is_entry()
+                        && !self.evidence.goes_elsewhere())
             }
             top => is_among(top, SKILL_FOLDERS) && is_markdown(path) && context.is_cited(),
         }
@@ -327,7 +334,7 @@ fn is_shipped(path: &str, has_folder: bool, context: &Context<'_>) -> bool {
 /// Whether a page other than `SKILL.md` sends its reader to the path, in its own voice.
 fn is_order(mention: &Mention, context: &Context<'_>) -> bool {
     let is_told = match context.is_prose() {
-        true => context.is_read() || context.is_interpreted(),
+        true => context.is_read() || (context.setting == Setting::Span && context.is_interpreted()),
         false => mention.start == Start::Skill && context.is_run(),
     };
     is_told && !context.is_only_spoken_of() && !is_among(top(&mention.path), PROJECT_FOLDERS)

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use include_skill_format::check::sibling_path;
 use include_skill_format::diagnostic::{Detail, Parts, parts, parts_mut};
-use include_skill_format::lint::Levels;
+use include_skill_format::lint::{Levels, Lint};
 use include_skill_format::places::paths::{resolved, slashed, without_dots};
 use include_skill_format::places::plugin;
 use include_skill_format::sort;
@@ -239,20 +239,25 @@ impl Home<'_> {
     fn leaves(&self, path: &str, found: &mut Parts, levels: &Levels) -> bool {
         let target = without_dots(&self.folder.join(path));
         if !target.exists() {
+            let is_there = |near: &String| without_dots(&self.folder.join(near)).exists();
+            let [fewer, more] = ["", "../../"].map(|up| is_there(&path.replacen("../", up, 1)));
             found.message += ", and its target does not exist";
             if found.help.starts_with("move ") {
-                let is_there = |near: &String| without_dots(&self.folder.join(near)).exists();
-                let [fewer, more] = [
-                    path.replacen("../", "", 1),
-                    path.replacen("../", "../../", 1),
-                ];
-                found.help = String::from(match (is_there(&fewer), is_there(&more)) {
+                found.help = String::from(match (fewer, more) {
                     (true, _) => "it is there with one `../` fewer",
                     (_, true) => "it is there with one `../` more",
                     _ => "correct the path, or link to a URL",
                 });
             }
-            return true;
+            // A link into a folder that the whole repository lacks is for where the skill is deployed.
+            let is_elsewhere = found.lint == Lint::OutsideLink
+                && !levels.is_named(found.lint)
+                && self
+                    .stays_in
+                    .is_some_and(|root| root != self.folder && root.join(".git").exists())
+                && !self.whole.is_some_and(|whole| target.starts_with(whole))
+                && !target.parent().is_some_and(Path::exists);
+            return !is_elsewhere || fewer || more || target.ends_with("SKILL.md");
         }
         // Most authors accept a link that works where the skill is kept.
         let reach = self

@@ -63,7 +63,11 @@ pub(super) fn check(
         let Some(pattern) = matching::command_pattern(rule) else {
             return;
         };
-        patterns.push(pattern.iter().map(|word| plain(word)).collect());
+        // `git :*` is meant as `git *`, whatever an agent makes of it.
+        let words = pattern
+            .iter()
+            .map(|word| plain(if word == ":*" { "*" } else { word }));
+        patterns.push(words.collect());
     }
     let mut rules = Rules {
         skill,
@@ -97,17 +101,21 @@ pub(super) fn check(
             true => Sentence::around(text, range.clone()),
             false => Sentence::above(text, range.start),
         };
-        let is_run = sentence.orders("run execute") && sentence.follows(1, "run execute");
+        let last = if is_span {
+            "run execute"
+        } else {
+            "run execute this following command"
+        };
+        let is_run = sentence.orders("run execute") && sentence.follows(1, last);
         // A block that opens the instructions has no words to order it.
         let counts_bare = skill.options.levels.is_named(Lint::UnlistedCommand)
             || text[start..range.start].trim_start().is_empty();
         let mut kind = match is_span {
             true if is_run && sentence.is_unconditional() => Kind::Order,
-            true if is_run || (sentence.is_order() && sentence.follows(1, "with")) => Kind::Step,
+            true if is_run => Kind::Step,
             // Authors leave the riskier commands of a program out on purpose, and still show them.
-            false if sentence.orders("run execute") || (counts_bare && sentence.is_firm()) => {
-                Kind::Step
-            }
+            false if is_run || (counts_bare && sentence.is_firm()) => Kind::Step,
+            true if sentence.is_order() => Kind::Example,
             false if sentence.is_firm() && !sentence.follows(6, "user users") => Kind::Example,
             _ => continue,
         };

@@ -116,7 +116,12 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
         _ if before.ends_with("Skill(") => true,
         // "Use `/name`" is mostly a line for the user to read.
         Form::Near if before.ends_with('/') => {
-            sentence.orders("run invoke call") && sentence.follows(1, CALLING)
+            let verbs = if before.ends_with("`/") {
+                "run invoke call"
+            } else {
+                "invoke call"
+            };
+            sentence.orders(verbs) && sentence.follows(1, CALLING)
         }
         Form::Near => {
             sentence.orders(CALLING)

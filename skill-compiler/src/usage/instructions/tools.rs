@@ -10,7 +10,7 @@ use crate::content::context::is_among;
 use crate::content::documents::Document;
 use crate::frontmatter::yaml::Node;
 use crate::matching;
-use crate::usage::Subject;
+use crate::usage::{Subject, near};
 
 const USING: &str = "use using call calling invoke invoking via with through run launch";
 
@@ -56,7 +56,12 @@ pub(super) fn check(
         let is_banned = banned
             .iter()
             .any(|it| it.specifier.is_none() && matching::names(it, word));
-        let is_listed = |rules: &[Rule<'_>]| rules.iter().any(|rule| grants(rule, word));
+        // A list that names no server's tool leaves those to whoever sets up the servers.
+        let is_listed = |rules: &[Rule<'_>]| {
+            rules.iter().any(|rule| grants(rule, word))
+                || (word.starts_with("mcp__")
+                    && !rules.iter().any(|it| it.tool.starts_with("mcp__")))
+        };
         let (lint, message, help) = if is_asking || (is_fork && word == "AskUserQuestion") {
             let help = "remove `context: fork`, or take the answer as an argument";
             (
@@ -108,8 +113,13 @@ pub(super) fn check(
             _ => sentence.follows(3, USING),
         };
         // What a subagent is to use is not this skill's to list.
-        let is_others =
-            sentence.follows(8, "agent agents subagent subagents") && !is_among(word, "Task Agent");
+        let is_others = !is_among(word, "Task Agent")
+            && (sentence.follows(8, "agent agents subagent subagents")
+                || (allowed
+                    .into_iter()
+                    .flatten()
+                    .any(|rule| grants(rule, "Agent"))
+                    && near(text, start..start, 2000).0.contains("gent")));
         let is_choice = sentence.precedes(2, "or") || sentence.follows(2, "or");
         if is_told
             && sentence.is_order()
