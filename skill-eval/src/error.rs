@@ -82,6 +82,11 @@ impl Error {
         error
     }
 
+    pub(crate) fn with_hint(mut self, hint: Hint) -> Self {
+        self.hint = Some(Box::new(hint));
+        self
+    }
+
     /// With its hint in the host's words, if the host has any.
     pub(crate) fn explained(mut self, explain: Option<Explain>) -> Self {
         if let Some(explain) = explain {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use include_skill_runtime::__private::Variant;
 use include_skill_runtime::model::{Model, ModelFuture, Request, Response, ToolCall};
-use include_skill_runtime::{ErrorKind as Ending, Invocation, Runtime, Session};
+use include_skill_runtime::{ErrorKind as Ending, Hint, Invocation, Runtime, Session};
 
 use super::done::{Done, Task};
 use super::prompt::{Prompt, sorted};
@@ -23,8 +23,8 @@ pub(super) async fn perform(task: &Task<'_>, recorded: Option<Recording>) -> Res
         (Some(model), _) => (model.clone(), defaults.result_mode),
         (None, Some(recorded)) => (recorded.model.clone(), recorded.exchanges.result_mode()),
         (None, None) => {
-            let message = "recording needs a model; name one with `RuntimeBuilder::model`";
-            return Err(Error::new(ErrorKind::Runtime, message));
+            let error = Error::new(ErrorKind::Runtime, "recording needs a model");
+            return Err(error.with_hint(Hint::Model));
         }
     };
     let rules = task.rules.clone();
