@@ -107,7 +107,7 @@ impl<'a> Context<'a> {
     #[cfg(feature = "search")]
     pub(crate) fn search_root(&mut self, given: &str) -> Result<[std::path::PathBuf; 2], String> {
         let real = self.workspace.to_read(given).filter(|real| real.exists());
-        let written = self.workspace.existing_cwd().map(|cwd| cwd.join(given));
+        let written = self.workspace.written(given);
         real.zip(written).map(Into::into).ok_or_else(|| {
             self.workspace.note_unreadable(given);
             format!("no file or folder {given:?} in the workspace")

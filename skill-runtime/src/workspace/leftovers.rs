@@ -40,13 +40,25 @@ impl Workspace {
     }
 }
 
+/// Whether it is a virtual environment, or a folder that `pip install --user` has filled.
+fn holds_packages(path: &Path) -> bool {
+    let is_users = [".local/lib", ".local/bin"]
+        .iter()
+        .any(|end| path.ends_with(end));
+    let has_libraries = || {
+        path.with_file_name("lib")
+            .symlink_metadata()
+            .is_ok_and(|lib| lib.is_dir())
+    };
+    (is_users && has_libraries()) || path.join("pyvenv.cfg").exists()
+}
+
 /// The files under `root`, as processes name them. Empty ones are locks and mount points.
 fn files(root: &Path, seen_as: &'static str) -> impl Iterator<Item = String> {
     let is_cache = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        CACHES
-            .split_whitespace()
-            .any(|start| name.starts_with(start))
+        let mut caches = CACHES.split_whitespace();
+        caches.any(|start| name.starts_with(start)) || holds_packages(entry.path())
     };
     let entries = WalkDir::new(root)
         .into_iter()

@@ -1,5 +1,6 @@
 //! Which file a model's path names, if it is one that the file tools may touch.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use include_skill_format::places::paths::slashed;
@@ -7,18 +8,36 @@ use include_skill_format::places::paths::slashed;
 use super::Workspace;
 use super::files::real_path;
 use crate::error::Hint;
+use crate::process::Scratch;
 
 impl Workspace {
+    /// The host's path for what the model wrote. `~` and the session's `HOME` stand for the user's
+    /// home, as they do for a process that was granted a part of it.
+    pub(crate) fn written(&self, given: &str) -> Option<PathBuf> {
+        match self.below_home(given) {
+            Some(rest) => Some(env::home_dir()?.join(rest)),
+            None => Some(self.existing_cwd()?.join(given)),
+        }
+    }
+
+    fn below_home<'a>(&self, given: &'a str) -> Option<&'a Path> {
+        let of_session = self.scratch.as_ref().map(Scratch::home);
+        let mut homes = of_session.into_iter().chain(["~".into()]);
+        homes.find_map(|home| Path::new(given).strip_prefix(home).ok())
+    }
+
     /// The real path of something in the workspace, a skill's folder, a folder that the host made
-    /// readable or the session's `/tmp`. It need not exist.
+    /// readable or the session's `/tmp` and `HOME`. It need not exist.
     pub(crate) fn to_read(&self, given: &str) -> Option<PathBuf> {
-        let cwd = self.existing_cwd()?;
+        let home = self.scratch.as_ref().map(Scratch::home);
+        let left = home.as_ref().zip(self.below_home(given));
+        let left = left.map(|(home, rest)| home.join(rest));
         let plugin_root = self.config.plugin_root(None);
         let path = match plugin_root.zip(given.strip_prefix("${CLAUDE_PLUGIN_ROOT}/")) {
             Some((root, rest)) => root.join(rest),
-            None => cwd.join(given),
+            None => left.filter(|path| path.exists()).or(self.written(given))?,
         };
-        let tmp = self.scratch.as_ref().map(|scratch| scratch.tmp());
+        let tmp = self.scratch.as_ref().map(Scratch::tmp);
         let mut roots: Vec<_> = self
             .read_only()
             .iter()
@@ -28,7 +47,8 @@ impl Workspace {
             self.writable()
                 .into_iter()
                 .map(Path::to_owned)
-                .chain(tmp.clone()),
+                .chain(tmp.clone())
+                .chain(home),
         );
         let inside = |path: &Path| {
             real_path(path).filter(|real| roots.iter().any(|root| real.starts_with(root)))
@@ -39,8 +59,8 @@ impl Workspace {
     /// Tells the host, and not the model, if what `given` names exists out of reach.
     pub(crate) fn note_unreadable(&mut self, given: &str) {
         let real = self
-            .existing_cwd()
-            .and_then(|cwd| cwd.join(given).canonicalize().ok());
+            .written(given)
+            .and_then(|path| path.canonicalize().ok());
         if let Some(real) = real.filter(|_| self.to_read(given).is_none()) {
             let hint = Hint::Readable(slashed(&real));
             self.missing
@@ -51,8 +71,8 @@ impl Workspace {
     /// The real path of something in the workspace or a writable folder. It need not exist.
     pub(crate) fn locate_change(&mut self, given: &str) -> Result<PathBuf, String> {
         let outside = || format!("{given:?} is outside the workspace");
-        let cwd = self.existing_cwd().ok_or_else(outside)?;
-        let real = real_path(&cwd.join(given)).ok_or_else(outside)?;
+        let written = self.written(given).ok_or_else(outside)?;
+        let real = real_path(&written).ok_or_else(outside)?;
         let root = self
             .writable()
             .into_iter()

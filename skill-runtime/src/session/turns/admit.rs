@@ -91,7 +91,7 @@ fn locate(
     if real.is_none() {
         workspace.note_unreadable(given);
     }
-    let written = workspace.existing_cwd().map(|cwd| cwd.join(given));
+    let written = workspace.written(given);
     Ok(real
         .zip(written)
         .map(|(real, written)| FileUse { written, real }))
