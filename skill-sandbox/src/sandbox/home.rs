@@ -3,6 +3,8 @@
 //! The real one will not do: git and many others stop at a settings file that exists but cannot be
 //! read, while rustup and Python look for their installations under `HOME`.
 
+use std::env;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::OwnedFd;
@@ -11,6 +13,7 @@ use std::path::Path;
 use rustix::fs::{self, Mode, OFlags};
 
 use super::grants::Grants;
+use crate::Process;
 
 /// Git would leave its session to tidy up, which fails without a process namespace and is cut
 /// short, with locks held, inside one.
@@ -29,7 +32,7 @@ pub(super) fn furnish(
     grants: &Grants,
     author: Option<(&str, &str)>,
 ) -> io::Result<()> {
-    if let Some(host_home) = std::env::home_dir() {
+    if let Some(host_home) = env::home_dir() {
         let mut inside: Vec<_> = (grants.all())
             .filter_map(|path| path.strip_prefix(&host_home).ok())
             .filter(|path| !path.iter().any(|part| part == ".."))
@@ -57,6 +60,14 @@ pub(super) fn furnish(
             quoted(address)
         )
     })
+}
+
+/// The host's `PATH`, and after it the folders in a shared `home` where pip, pipx and uv put
+/// programs, and npm does if its prefix is `~/.npm`. Coming last, none can replace the host's.
+pub(super) fn path_with_installed(home: &Path, process: &Process) -> Option<OsString> {
+    let path = env::var_os("PATH").filter(|_| process.shares_home())?;
+    let installed = [".local/bin", ".npm/bin"].map(|programs| home.join(programs));
+    env::join_paths(env::split_paths(&path).chain(installed)).ok()
 }
 
 /// Opens a folder under `home`, which is made if need be.

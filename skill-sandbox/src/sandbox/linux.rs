@@ -77,6 +77,9 @@ impl Launch {
         let folders = [home.clone(), scratch.tmp(), scratch.shm()];
         let grants = Grants::of(process, program, &folders, repository)?;
         home::furnish(&home, &grants, process.git_author())?;
+        if let Some(path) = home::path_with_installed(&home, process) {
+            command.env("PATH", path);
+        }
         command.env("HOME", home);
         if repository.is_some_and(Repository::is_above_cwd) {
             // The working directory is a mount of its own, where git would stop looking.
