@@ -1,11 +1,10 @@
 //! The library's hints, in the words of the command line.
 
-use std::env;
 use std::path::Path;
 
 use include_skill_runtime::Hint;
 
-use super::home::may_advise;
+use super::home::{may_advise, to_write};
 
 /// The problem, and after it the way out if there is one.
 pub(super) fn explain(problem: &str, hint: Option<&Hint>) -> String {
@@ -13,6 +12,31 @@ pub(super) fn explain(problem: &str, hint: Option<&Hint>) -> String {
         Some(advice) => format!("{problem}; {advice}"),
         None => problem.to_owned(),
     }
+}
+
+/// The flag that grants what the hint asks for, as it can be pasted.
+pub(super) fn grant(hint: &Hint) -> Option<String> {
+    let flag = match hint {
+        Hint::Trust => "--trust",
+        Hint::Tool(name) => match name.as_str() {
+            "Bash" => "--bash",
+            "Read" | "Write" | "Edit" | "MultiEdit" | "Glob" | "Grep" => "--edit",
+            "Task" | "Agent" => "--task",
+            _ => return None,
+        },
+        Hint::UnlistedTools => "--allow-unlisted-tools",
+        Hint::Shell => "--allow-shell",
+        Hint::Network => "--network",
+        Hint::GitConfig => "--allow-git-config",
+        Hint::Readable(path) => {
+            return may_advise(path.as_ref()).then(|| with_path("--readable", path));
+        }
+        Hint::Writable(path) => {
+            return Some(with_path("--writable", to_write(path.as_ref(), true)?));
+        }
+        _ => return None,
+    };
+    Some(flag.to_owned())
 }
 
 /// What to change on the command line. `None` if no flag would help.
@@ -26,34 +50,17 @@ pub(super) fn advice(hint: &Hint) -> Option<String> {
         Hint::Turns => "raise `--max-turns`",
         Hint::Time => "raise `--timeout`",
         Hint::DropTurns => "shorten it with `--keep-turns`",
-        Hint::Trust => "add `--trust`",
-        Hint::Tool(name) => match name.as_str() {
-            "Bash" => "add `--bash`",
-            "Read" | "Write" | "Edit" | "MultiEdit" | "Glob" | "Grep" => "add `--edit`",
-            "Task" | "Agent" => "add `--task`",
-            "WebFetch" | "WebSearch" => {
-                "there is no such tool, but `--network` lets `Bash` run curl"
-            }
-            "AskUserQuestion" => {
-                "it is offered on a terminal; elsewhere, put the answers in the prompt"
-            }
-            _ => return None,
-        },
-        Hint::UnlistedTools => "add `--allow-unlisted-tools`",
-        Hint::Shell => "add `--allow-shell`",
-        Hint::Unconfined => "to run them unconfined, add `--no-sandbox`",
-        Hint::Network => "add `--network`",
-        Hint::GitConfig => "add `--allow-git-config`",
-        Hint::Readable(path) if !may_advise(path.as_ref()) => return None,
-        Hint::Readable(path) => return Some(format!("add `{}`", with_path("--readable", path))),
-        Hint::Writable(path) if env::temp_dir().starts_with(path) || !may_advise(path.as_ref()) => {
-            "have it write to the workspace"
+        Hint::Tool(name) if name == "WebFetch" || name == "WebSearch" => {
+            "there is no such tool, but `--network` lets `Bash` run curl"
         }
-        Hint::Writable(path) => return Some(format!("add `{}`", with_path("--writable", path))),
+        Hint::Tool(name) if name == "AskUserQuestion" => {
+            "it is offered on a terminal; elsewhere, put the answers in the prompt"
+        }
+        Hint::Unconfined => "to run them unconfined, add `--no-sandbox`",
         Hint::ProcessTime => "raise `--process-timeout`",
         Hint::Memory => "raise `--max-memory`",
         Hint::Processes => "raise `--max-processes`",
-        _ => return None,
+        _ => return grant(hint).map(|flag| format!("add `{flag}`")),
     };
     Some(advice.to_owned())
 }

@@ -9,9 +9,25 @@ use include_skill_format::places::paths::{resolved, slashed};
 /// Folders that many programs share. Each list has a `|` between its entries.
 const SHARED: &str = ".config|.local|.local/share|.local/state|.cache|.claude|.codex|.agents|\
                       Library|Library/Application Support";
-/// Beside the usual secrets, these hold keys or a browser's cookies.
+/// Beside the usual secrets, these hold keys or a browser's cookies, or start programs.
 const PRIVATE: &str = ".bashrc|.bash_profile|.zshrc|.zshenv|.zprofile|.profile|.gitconfig|.git-credentials|.config/git|\
-                       .claude.json|.claude/.credentials.json|.codex/auth.json|.config/chromium|.config/google-chrome|.mozilla";
+                       .claude.json|.claude/.credentials.json|.claude/settings.json|.claude/hooks|\
+                       .codex/auth.json|.config/chromium|.config/google-chrome|.mozilla";
+
+/// The least that must be writable for `path` to be made, if that may be advised. `--writable`
+/// creates what is missing as a folder, so it cannot name a file that does not exist.
+pub(super) fn to_write(path: &Path, is_folder: bool) -> Option<&Path> {
+    let above = path.ancestors().skip(1);
+    let mut choices: Vec<_> = above.take_while(|step| !step.exists()).collect();
+    choices.reverse();
+    choices.extend(path.parent().filter(|_| !path.is_dir()));
+    choices.extend((is_folder || path.exists()).then_some(path));
+    let is_narrow = |choice: &&Path| may_advise(choice) && !env::temp_dir().starts_with(choice);
+    choices
+        .into_iter()
+        .find(is_narrow)
+        .filter(|_| may_advise(path))
+}
 
 /// Whether `path` is neither the home, nor a shared folder in it, nor a secret. A link counts as
 /// both its name and its target.

@@ -25,7 +25,7 @@ use include_skill_runtime::{ErrorKind, EventKind, Invocation, Preview, Reply, Ru
 
 use self::conversation::{Conversation, follow};
 pub(crate) use self::eval::{EvalArgs, eval};
-use self::missing::{Need, needs, warn_of_ignored};
+use self::missing::{Guess, warn_of_ignored};
 use self::progress::Progress;
 use self::session_file::Autosave;
 use self::setup::Setup;
@@ -158,7 +158,7 @@ fn open_progress(setup: &Setup, conversation: &Conversation) -> anyhow::Result<P
 /// A runtime, and what is known beforehand of the skill that is called in it.
 struct Subject {
     runtime: Runtime,
-    needs: Vec<Need>,
+    guess: Guess,
     /// The flags that would give another run the same skills and powers.
     flags: Vec<String>,
 }
@@ -166,9 +166,9 @@ struct Subject {
 impl Subject {
     fn new(runtime: Runtime, name: Option<&str>, is_path: bool, setup: &Setup) -> Self {
         let called = name.and_then(|name| runtime.skills().get(name).zip(runtime.folder_of(name)));
-        let (mut needed, mut flags) = (Vec::new(), setup.flags());
+        let (mut guess, mut flags) = (Guess::default(), setup.flags());
         if let Some((skill, folder)) = called {
-            needed = needs(
+            guess = Guess::of(
                 skill,
                 folder,
                 is_path || setup.trusts(folder),
@@ -190,7 +190,7 @@ impl Subject {
         }
         Self {
             runtime,
-            needs: needed,
+            guess,
             flags,
         }
     }
@@ -199,7 +199,7 @@ impl Subject {
 fn execute(
     Subject {
         runtime,
-        needs,
+        guess,
         flags,
     }: Subject,
     setup: &Setup,
@@ -207,7 +207,8 @@ fn execute(
     progress: &Progress,
     start: impl FnOnce(&mut Session) -> Invocation<'_>,
 ) -> Outcome {
-    setup.missing.expect(&needs);
+    let needs = guess.flags();
+    setup.missing.expect(guess);
     let work = async {
         let (mut session, file) = conversation.open(&runtime, setup, flags).await?;
         let mut autosave = Autosave {
@@ -221,10 +222,10 @@ fn execute(
             conversation.is_streamed(),
         )
         .await;
-        setup.missing.conclude();
         let outcome = outcome.and_then(|()| autosave.save());
         drop(autosave);
         let closed = session.close().await;
+        setup.missing.conclude();
         outcome.and(closed.map_err(Into::into))
     };
     signals::block_on(work)?;
@@ -235,13 +236,13 @@ fn execute(
 async fn answer(
     call: Invocation<'_>,
     setup: &Setup,
-    needs: &[Need],
+    needs: &[String],
     is_streamed: bool,
 ) -> anyhow::Result<()> {
     let schema = setup.schema.as_deref().map(read_schema).transpose()?;
     let call = setup.grant(call)?;
     if setup.dry_run {
-        setup.missing.listed(needs);
+        setup.missing.listed();
         terminal::print(&describe(&call.preview().await.map_err(failure)?, needs))?;
     } else if let Some(schema) = schema {
         let reply = if is_streamed {
@@ -267,7 +268,7 @@ fn read_schema(path: &Path) -> anyhow::Result<serde_json::Value> {
         .with_context(|| format!("{path:?} is not JSON"))
 }
 
-fn describe(preview: &Preview, needs: &[Need]) -> String {
+fn describe(preview: &Preview, needs: &[String]) -> String {
     let request = preview.request();
     let tools: Vec<&str> = request.tools().iter().map(|tool| tool.name()).collect();
     let tools = if tools.is_empty() {
@@ -280,8 +281,7 @@ fn describe(preview: &Preview, needs: &[Need]) -> String {
         progress::route(preview.route())
     );
     if !needs.is_empty() {
-        let flags: Vec<_> = needs.iter().map(|need| need.flag.as_str()).collect();
-        text += &format!("appears to need: {}\n", flags.join(" "));
+        text += &format!("appears to need: {}\n", needs.join(" "));
     }
     if !request.system().is_empty() {
         text += &format!("\n--- system\n{}\n", request.system());

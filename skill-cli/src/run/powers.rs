@@ -16,6 +16,11 @@ use super::flags::with_path;
 pub(super) const POWERS: &str = "Powers";
 const PROCESSES: &str = "Processes";
 
+/// The variables that name a file of trusted certificates. Where a network has an authority of its
+/// own, nothing can be fetched without them.
+const AUTHORITIES: &str =
+    "SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO";
+
 #[derive(Clone, clap::Args)]
 #[group(skip)]
 pub(super) struct Powers {
@@ -49,7 +54,7 @@ pub(super) struct Powers {
     writable: Vec<PathBuf>,
     /// Keep the files that processes leave in their own /tmp and HOME
     #[arg(long, help_heading = PROCESSES)]
-    keep_tmp: bool,
+    pub(super) keep_tmp: bool,
     /// Set an environment variable of every process, or pass one of yours on. It is not masked
     #[arg(long, value_name = "NAME[=VALUE]", value_parser = variable, help_heading = PROCESSES)]
     pub(super) env: Vec<(String, OsString)>,
@@ -61,10 +66,10 @@ pub(super) struct Powers {
     pub(super) network: bool,
     /// Make .git/hooks and .git/config writable
     #[arg(long, help_heading = PROCESSES)]
-    allow_git_config: bool,
+    pub(super) allow_git_config: bool,
     /// The time limit for every process, hooks included [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = PROCESSES)]
-    process_timeout: Option<Duration>,
+    pub(super) process_timeout: Option<Duration>,
     /// The most memory for a process and all that it starts, such as 512M [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = PROCESSES)]
     max_memory: Option<u64>,
@@ -105,6 +110,12 @@ impl Powers {
         for (_, _, grant) in self.switches().filter(|(is_on, ..)| *is_on) {
             builder = grant(builder);
         }
+        for name in AUTHORITIES.split(' ').filter(|_| self.has_network()) {
+            let file = std::env::var_os(name).map(PathBuf::from);
+            if let Some(file) = file.filter(|file| file.is_absolute() && file.is_file()) {
+                builder = builder.env(name, &file).readable(file);
+            }
+        }
         for (name, value) in &self.env {
             builder = builder.env(name, value);
         }
@@ -138,12 +149,18 @@ impl Powers {
 
     /// Whether the flags let a process read `path`.
     pub(super) fn shows(&self, path: &Path) -> bool {
-        let mut granted = self
-            .readable
-            .iter()
-            .chain(&self.writable)
-            .chain(&self.workspace);
+        let mut granted = self.readable.iter();
+        self.opens(path) || granted.any(|grant| resolved(path).starts_with(resolved(grant)))
+    }
+
+    /// Whether the flags let a process change `path`.
+    pub(super) fn opens(&self, path: &Path) -> bool {
+        let mut granted = self.writable.iter().chain(&self.workspace);
         self.no_sandbox || granted.any(|grant| resolved(path).starts_with(resolved(grant)))
+    }
+
+    pub(super) fn has_network(&self) -> bool {
+        self.network || self.no_sandbox
     }
 
     /// Lets git commit as the user.

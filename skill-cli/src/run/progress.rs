@@ -8,8 +8,6 @@ use std::sync::{Arc, OnceLock};
 use anyhow::bail;
 use include_skill_runtime::{Event, EventKind, Route};
 
-use super::flags::with_path;
-use super::home::may_advise;
 use super::session_file::create_events;
 use crate::terminal;
 
@@ -110,28 +108,8 @@ fn left(paths: &[String], count: usize, kept_in: Option<&str>) -> String {
     if let Some(folder) = kept_in {
         return format!("the session's /tmp and HOME are kept in {folder}, with {names}");
     }
-    // A program's folder under `/tmp` or `HOME` can be the user's own.
-    let flag = |path: &String| {
-        let (root, rest) = match path.strip_prefix("~/") {
-            Some(rest) => (std::env::home_dir()?, rest),
-            None => ("/tmp".into(), path.strip_prefix("/tmp/")?),
-        };
-        let mut folders = rest
-            .match_indices('/')
-            .map(|(end, _)| root.join(&rest[..end]));
-        Some(with_path(
-            "--writable",
-            folders.find(|folder| may_advise(folder))?,
-        ))
-    };
-    let mut flags: Vec<_> = paths.iter().filter_map(flag).collect();
-    flags.dedup();
-    flags.truncate(3);
-    let in_place =
-        (!flags.is_empty()).then(|| format!(", or `{}` to write them in place", flags.join(" ")));
     format!(
-        "warning: deleted with the session's own /tmp and HOME: {names}; to keep such files, have them written to the workspace, or add `--keep-tmp`{}",
-        in_place.unwrap_or_default()
+        "warning: deleted with the session's own /tmp and HOME: {names}; `--keep-tmp` keeps such files"
     )
 }
 

@@ -269,7 +269,7 @@ impl Setup {
     }
 }
 
-fn starts_process(tool: &str) -> bool {
+pub(super) fn starts_process(tool: &str) -> bool {
     ["Bash", "run_skill_script"].contains(&tool)
 }
 

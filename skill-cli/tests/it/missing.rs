@@ -20,6 +20,14 @@ fn attempt(project: &Project, line: &str, call: Value) -> (String, String) {
     (tool_results(&server, 2).remove(0), ran.stderr)
 }
 
+/// The flags of the line that ends a run.
+fn next_flags(told: &str) -> &str {
+    let mut lines = told.lines();
+    lines
+        .find_map(|line| line.strip_prefix("try again with: "))
+        .unwrap_or_default()
+}
+
 #[test]
 fn the_second_try_works_with_what_the_first_one_said() {
     let fields = "---\nname: narrow\ndescription: N.\nallowed-tools: Bash(pwd)\n---\nN.";
@@ -116,7 +124,8 @@ fn a_skill_that_got_no_tools_is_not_passed_over_in_silence() {
         .file("poem/SKILL.md", &manifest("poem", "Rhyme."));
     let ran = Server::start([says("I cannot.")]).run(&project, "run ./commit");
     for flag in ["--bash", "--workspace .", "--network"] {
-        assert_eq!(ran.stderr.matches(flag).count(), 1, "{}", ran.stderr);
+        let advice = format!("add `{flag}`");
+        assert_eq!(ran.stderr.matches(&advice).count(), 1, "{}", ran.stderr);
     }
     let ran = project.run(&["run", "./commit", "--dry-run", "--bash"]);
     assert!(
@@ -194,11 +203,10 @@ fn a_need_is_named_though_no_tool_failed() {
         "a/SKILL.md",
         &manifest("a", "Have a subagent use curl on it."),
     );
-    let (_, told) = attempt(&project, "run ./a --bash", bash("true"));
-    assert!(
-        told.contains("`--task`") && told.contains("`--network`"),
-        "{told}"
-    );
+    let told = Server::start([says("I have no network.")])
+        .run(&project, "run ./a --bash")
+        .stderr;
+    assert_eq!(next_flags(&told), "--task --network");
     let (_, told) = attempt(&project, "ask go --bash", bash("echo fetch failed"));
     assert!(told.contains("`--network`"), "{told}");
 
@@ -209,23 +217,190 @@ fn a_need_is_named_though_no_tool_failed() {
             &manifest("a", "Run ${CLAUDE_PLUGIN_ROOT}/get.py now."),
         )
         .file("p/get.py", "urlopen(address)");
-    let (_, told) = attempt(&project, "run p/skills/a --bash", bash("true"));
+    let (_, told) = attempt(
+        &project,
+        "run p/skills/a --bash",
+        bash("echo get.py: no results"),
+    );
     assert!(told.contains("`--network`"), "{told}");
 }
 
 #[test]
-fn a_time_out_names_the_missing_connection_first() {
+fn a_time_out_names_the_missing_connection_too() {
     let project = Project::new().file("a/SKILL.md", &manifest("a", "Serve localhost:80."));
     for (line, script, flag) in [
-        ("run ./a", "sleep 20", "`--loopback`"),
-        ("ask go", "sleep 20 # npm install", "`--network`"),
+        ("run ./a", "sleep 20", "--loopback"),
+        ("ask go", "sleep 20 # npm install", "--network"),
     ] {
         let line = format!("{line} --bash --process-timeout 0.05");
         let (_, told) = attempt(&project, &line, bash(script));
-        let (before, _) = told
-            .split_once("still does, raise `--process-timeout`")
-            .expect(&told);
-        assert!(before.contains(flag), "{told}");
+        let flags = next_flags(&told);
+        assert!(
+            flags.contains(flag) && flags.contains("--process-timeout 300"),
+            "{told}"
+        );
+    }
+}
+
+#[test]
+fn the_first_failure_hides_no_other_need_and_a_good_run_gets_no_advice() {
+    let body = "Have a subagent run `npm install -g tea`, and then `npx husky init`.";
+    let project = Project::new()
+        .file("a/SKILL.md", &manifest("a", body))
+        .file(
+            "a/scripts/package.json",
+            r#"{"dependencies": {"tea": "1"}}"#,
+        );
+    let (_, told) = attempt(&project, "run ./a --bash", bash("echo EAI_AGAIN; false"));
+    assert_eq!(
+        next_flags(&told),
+        "--network --task --process-timeout 300 --env 'NPM_CONFIG_PREFIX=~/.npm' --allow-git-config"
+    );
+    assert!(
+        told.contains("first run `npm install --ignore-scripts --prefix "),
+        "{told}"
+    );
+
+    let server = Server::start([
+        bash("grep absent /dev/null"),
+        bash("echo fine"),
+        says("Done."),
+    ]);
+    let told = server.run(&project, "run ./a --bash").stderr;
+    assert!(!told.contains("--"), "{told}");
+}
+
+#[test]
+fn a_file_in_the_users_home_is_read_or_written_at_the_second_try() {
+    let write = |path: &str| calls("Write", json!({ "file_path": path, "content": "new" }));
+    let (config, notes) = (".kube/config", ".claude/CLAUDE.md");
+    for (call, flag, granted) in [
+        (
+            bash("test -f ~/.kube/config && cat ~/.kube/config || :"),
+            "--readable",
+            ".kube",
+        ),
+        (
+            bash("kubectl() { cat $HOME/.ku*/c* 2>&-; }; kubectl get pods"),
+            "--readable",
+            ".kube",
+        ),
+        (
+            calls("Read", json!({ "file_path": "~/.kube/config" })),
+            "--readable",
+            config,
+        ),
+        (bash("echo new > ~/.claude/CLAUDE.md"), "--writable", notes),
+        (
+            bash("mkdir -p ~/.claude; echo new > ~/.claude/CLAUDE.md"),
+            "--writable",
+            notes,
+        ),
+        (write("~/.claude/CLAUDE.md"), "--writable", notes),
+    ] {
+        let project = Project::new()
+            .file("home/.kube/config", "old")
+            .file("home/.claude/CLAUDE.md", "old");
+        let (line, home) = ("ask go --bash --edit", project.path().join("home"));
+        let (result, told) = attempt(&project, line, call.clone());
+        let flags = format!("{flag} {}", home.join(granted).display());
+        assert!(
+            next_flags(&told) == flags && !result.contains("\nold"),
+            "{told}"
+        );
+
+        let (result, told) = attempt(&project, &format!("{line} {flags}"), call);
+        let is_written = fs::read_to_string(home.join(notes)).unwrap().trim() == "new";
+        assert!(result.ends_with("old") || is_written, "{result}");
+        assert!(!told.contains("missing"), "{told}");
+    }
+
+    // `--writable` would make a folder of a missing file, and must not open what starts programs.
+    for (path, advice) in [
+        ("~/.tearc", "create that file"),
+        ("~/.bashrc", "is not advised"),
+    ] {
+        let (_, told) = attempt(
+            &Project::new().file("home/a", ""),
+            "ask go --edit",
+            write(path),
+        );
+        assert!(
+            told.contains(advice) && next_flags(&told).is_empty(),
+            "{told}"
+        );
+    }
+}
+
+#[test]
+fn the_sessions_home_is_never_advised_since_the_next_run_has_another() {
+    let mut turn = 0;
+    let server = include_skill_testing::Server::start(move |exchange| {
+        let last = exchange.request.body["messages"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap();
+        let home = last["content"].as_str().unwrap().lines().last().unwrap();
+        turn += 1;
+        let message = match turn {
+            1 => bash("echo $HOME"),
+            2 => calls(
+                "Write",
+                json!({ "file_path": format!("{home}/tea/a"), "content": "a" }),
+            ),
+            _ => says("done"),
+        };
+        let choice = json!({ "message": message, "finish_reason": "stop" });
+        exchange.json(200, "", &json!({ "model": "m", "choices": [choice] }));
+    });
+    let project = Project::new().file("home/a", "");
+    let line = format!(
+        "ask go --bash --edit --model openai/m --base-url {}",
+        server.url()
+    );
+    let flags = format!("--writable {}", project.path().join("home/tea").display());
+    assert_eq!(next_flags(&project.line(&line).stderr), flags);
+}
+
+#[test]
+fn what_is_installed_for_the_session_runs_and_other_installs_get_advice() {
+    let script = "for place in ~/.local ~/.npm; do mkdir -p $place/bin $place/lib; echo a > $place/lib/a; done
+        echo 'echo tea' > ~/.local/bin/own-tea; echo 'echo pot' > ~/.npm/bin/own-pot; chmod +x ~/.[ln]*/bin/*
+        mkdir $TMPDIR/v; echo a > $TMPDIR/v/pyvenv.cfg; own-tea; own-pot";
+    let (result, told) = attempt(&Project::new(), "ask go --bash", bash(script));
+    assert!(
+        result.ends_with("tea\npot") && !told.contains("deleted"),
+        "{result}{told}"
+    );
+
+    let project = Project::new()
+        .file("a/SKILL.md", &manifest("a", "A."))
+        .file("a/b", "");
+    for (script, advice) in [
+        ("false # npm install -g tea", "NPM_CONFIG_PREFIX"),
+        ("false # apt-get install tea", "install them yourself"),
+        ("mkdir $SKILL_DIR/.venv", "the skill's folder is read-only"),
+    ] {
+        let (_, told) = attempt(&project, "run ./a --bash --network", bash(script));
+        assert!(
+            told.contains(advice) && !told.contains("--writable"),
+            "{told}"
+        );
+    }
+}
+
+#[test]
+fn the_network_comes_with_the_certificates_that_the_user_trusts() {
+    let project = Project::new().file("authority", "trusted");
+    for (line, has_them) in [("ask go --bash", false), ("ask go --bash --network", true)] {
+        let server = Server::start([bash("cat $NODE_EXTRA_CA_CERTS"), says("done")]);
+        let mut command = project.command(&server.flags(line));
+        command
+            .env("NODE_EXTRA_CA_CERTS", project.path().join("authority"))
+            .output()
+            .unwrap();
+        assert_eq!(tool_results(&server, 2)[0].contains("trusted"), has_them);
     }
 }
 
@@ -237,7 +412,7 @@ fn advice_is_short_and_narrow() {
         told.contains(": ~/.config/tea/a, ~/clone/.git/") && told.matches(".git/").count() == 1,
         "{told}"
     );
-    assert!(told.contains("home/.config/tea "), "{told}");
+    assert!(told.contains("home/.config/tea`"), "{told}");
 
     let project = Project::new().file("a/SKILL.md", &manifest("a", "!`date` and !`pwd`"));
     let ran = Server::start([says("done")]).run(&project, "run ./a");

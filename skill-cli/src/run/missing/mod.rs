@@ -1,118 +1,273 @@
-//! Says what a run lacks, and which flag gives it. Each flag is named once.
+//! Says what a run lacks, and ends with one line of all the flags for the next try.
 
 mod guess;
 mod ignored;
 mod symptoms;
 mod user_files;
 
-use std::collections::BTreeSet;
+use std::env;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use include_skill_format::places::paths::resolved;
 use include_skill_runtime::{EventKind, Hint};
+use serde_json::Value;
 
-pub(super) use self::guess::{Need, needs};
+pub(super) use self::guess::Guess;
 pub(super) use self::ignored::warn_of_ignored;
-use super::flags;
+use self::symptoms::Call;
+use super::flags::{self, with_path};
+use super::home::{may_advise, to_write};
 use super::powers::Powers;
+use super::setup::starts_process;
 use crate::terminal;
+
+/// A model that knows its limits may not try at all, and say so in such words.
+const EXCUSES: &str = "no network|network access|no internet|internet access|subagent|sandbox";
+
+/// Whether the text holds one of the `signs`, which are in lower case with a `|` between them.
+fn has(text: &str, signs: &str) -> bool {
+    let text = text.to_lowercase();
+    signs.split('|').any(|sign| text.contains(sign))
+}
+
+#[derive(Clone)]
+struct Lack {
+    problem: String,
+    advice: String,
+    /// What the next try should add.
+    flag: Option<String>,
+}
+
+impl Lack {
+    fn flag(problem: impl Into<String>, flag: impl Into<String>) -> Self {
+        let flag = flag.into();
+        Self {
+            problem: problem.into(),
+            advice: format!("add `{flag}`"),
+            flag: Some(flag),
+        }
+    }
+
+    fn words(problem: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self {
+            problem: problem.into(),
+            advice: advice.into(),
+            flag: None,
+        }
+    }
+
+    fn of_hint(problem: &str, hint: &Hint) -> Option<Self> {
+        Some(Self {
+            flag: flags::grant(hint),
+            ..Self::words(problem, flags::advice(hint)?)
+        })
+    }
+
+    fn to_write(problem: impl Into<String>, path: &Path, is_folder: bool) -> Self {
+        match to_write(path, is_folder) {
+            Some(grant) => Self::flag(problem, with_path("--writable", grant)),
+            None if may_advise(path) => {
+                let flag = with_path("--writable", path);
+                Self::words(problem, format!("create that file, and then add `{flag}`"))
+            }
+            None => Self::words(
+                problem,
+                "`--writable` is not advised there, as it could expose keys or start programs",
+            ),
+        }
+    }
+
+    /// Whether whoever has read this needs no word of the `other`.
+    fn covers(&self, other: &Self) -> bool {
+        let flags = self.flag.as_deref().zip(other.flag.as_deref());
+        let path = |flag: &str| Some(PathBuf::from(shlex::split(flag)?.pop()?));
+        self.advice == other.advice
+            || flags.is_some_and(|(own, other)| {
+                match (own.split(' ').next(), other.split(' ').next()) {
+                    (Some("--network"), Some("--loopback")) => true,
+                    (Some("--writable"), Some("--writable" | "--readable"))
+                    | (Some("--readable"), Some("--readable")) => (path(own).zip(path(other)))
+                        .is_some_and(|(own, other)| other.starts_with(own)),
+                    _ => own == other,
+                }
+            })
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Missing(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// The advice that has been given.
-    told: BTreeSet<String>,
-    /// The arguments of the tool call that is running.
-    input: String,
-    /// What the skill that is called appears to need.
-    needs: Vec<Need>,
-}
-
-impl State {
-    fn has_told(&self, flag: &str) -> bool {
-        self.told.iter().any(|told| told.contains(flag))
-    }
+    told: Vec<Lack>,
+    guess: Guess,
+    is_dry_run: bool,
+    /// The arguments of the latest tool call.
+    input: Value,
+    /// Every command so far.
+    commands: String,
+    /// What the model said last.
+    answer: String,
+    /// Whether the latest process failed.
+    ends_badly: bool,
+    /// Whether any of the skill's own scripts did.
+    has_script_failed: bool,
 }
 
 impl Missing {
-    pub(super) fn expect(&self, needs: &[Need]) {
-        self.state().needs = needs.to_vec();
+    pub(super) fn expect(&self, guess: Guess) {
+        self.state().guess = guess;
     }
 
     pub(super) fn observe(&self, kind: &EventKind, powers: &Powers) {
-        match kind {
-            EventKind::PowerMissing {
-                problem,
-                hint: hint @ Hint::ProcessTime,
-                ..
-            } => {
-                // Many programs wait for a network that is not there, and more time would not help.
-                const CONNECTIONS: [&str; 2] = ["--network", "--loopback"];
-                self.tell_needs(|flag| CONNECTIONS.contains(&flag));
-                let is_cut_off = CONNECTIONS
-                    .iter()
-                    .any(|flag| self.state().has_told(&format!("`{flag}`")));
-                let condition = if is_cut_off {
-                    "only if it still does, "
-                } else {
-                    ""
-                };
-                flags::advice(hint)
-                    .inspect(|advice| self.tell(problem, &format!("{condition}{advice}")));
-            }
+        let mut state = self.state();
+        let lacks = match kind {
             EventKind::PowerMissing { problem, hint, .. } => {
-                flags::advice(hint).inspect(|advice| self.tell(problem, advice));
+                Vec::from_iter(state.refused(problem, hint, powers))
             }
-            EventKind::ToolCalled { input, .. } => self.state().input = input.to_string(),
             EventKind::ToolFinished {
-                output, is_error, ..
-            } => {
-                let input = std::mem::take(&mut self.state().input);
-                for (problem, advice) in symptoms::read(&input, output, *is_error, powers) {
-                    self.tell(&problem, &advice);
-                }
+                tool,
+                output,
+                is_error,
+                ..
+            } => state.finished(tool, output, *is_error, powers),
+            EventKind::FilesLeft { paths, kept_in, .. } => {
+                let lost = paths
+                    .iter()
+                    .filter_map(|path| state.lost(path, kept_in.is_some(), powers));
+                lost.collect()
             }
-            _ => {}
-        }
+            EventKind::ToolCalled { input, .. } => return state.input.clone_from(input),
+            EventKind::ModelResponse { text, .. } => return state.answer.clone_from(text),
+            _ => return,
+        };
+        lacks.into_iter().for_each(|lack| state.tell(lack));
     }
 
-    /// Ends a run with what its skill appears to need.
-    ///
-    /// A run that lacked it may look fine: a model does not ask for a tool that it was not offered,
-    /// and a script may fail with exit code 0.
+    /// Ends a run that shows a sign of trouble with all else that its skill appears to need, since
+    /// the first thing that it lacked hides the next.
     pub(super) fn conclude(&self) {
-        self.tell_needs(|_| true);
-    }
-
-    fn tell_needs(&self, is_due: impl Fn(&str) -> bool) {
-        let needs = self.state().needs.clone();
-        for need in needs.iter().filter(|need| is_due(&need.flag)) {
-            let problem = format!("the skill appears to {}", need.purpose);
-            self.tell(&problem, &format!("add `{}`", need.flag));
+        let mut state = self.state();
+        let is_troubled = !state.told.is_empty()
+            || state.guess.is_hopeless
+            || state.ends_badly
+            || state.has_script_failed
+            || has(&state.answer, EXCUSES);
+        if state.is_dry_run || !is_troubled {
+            return;
+        }
+        for need in std::mem::take(&mut state.guess.needs) {
+            state.tell(need);
+        }
+        let told = &state.told;
+        let is_widest = |(index, lack): &(usize, &Lack)| {
+            !told[index + 1..].iter().any(|later| later.covers(lack))
+        };
+        let widest = told.iter().enumerate().filter(is_widest);
+        let flags: Vec<_> = widest
+            .filter_map(|(_, lack)| lack.flag.as_deref())
+            .collect();
+        if !flags.is_empty() {
+            terminal::note(&format!("try again with: {}", flags.join(" ")));
         }
     }
 
     /// Keeps from repeating what a dry run has listed.
-    pub(super) fn listed(&self, needs: &[Need]) {
-        let advice = needs.iter().map(|need| format!("add `{}`", need.flag));
-        self.state().told.extend(advice);
-    }
-
-    fn tell(&self, problem: &str, advice: &str) {
+    pub(super) fn listed(&self) {
         let mut state = self.state();
-        // Some advice offers a choice of flags.
-        let flag = advice
-            .split('`')
-            .nth(1)
-            .map_or_else(|| advice.to_owned(), |flag| format!("`{flag}`"));
-        if !state.has_told(&flag) {
-            state.told.insert(advice.to_owned());
-            terminal::note(&format!("missing: {problem}; {advice}"));
-        }
+        (state.told, state.is_dry_run) = (state.guess.needs.clone(), true);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn refused(&self, problem: &str, hint: &Hint, powers: &Powers) -> Option<Lack> {
+        match hint {
+            Hint::ProcessTime => Some(Lack {
+                flag: Some(guess::more_time(powers)),
+                ..Lack::of_hint(problem, hint)?
+            }),
+            // The model is told, and has a `/tmp` of its own and the workspace to turn to.
+            Hint::Writable(folder) if Path::new(folder) == resolved(&env::temp_dir()) => None,
+            // The folder may be too wide to advise where the file is not.
+            Hint::Writable(folder) => {
+                let name = Path::new(self.input["file_path"].as_str()?).file_name()?;
+                Some(Lack::to_write(
+                    problem,
+                    &Path::new(folder).join(name),
+                    false,
+                ))
+            }
+            _ => Lack::of_hint(problem, hint),
+        }
+    }
+
+    fn finished(&mut self, tool: &str, output: &str, is_error: bool, powers: &Powers) -> Vec<Lack> {
+        let arguments = self.input["args"].as_array().into_iter().flatten();
+        let words = [&self.input["command"], &self.input["path"]]
+            .into_iter()
+            .chain(arguments);
+        let input = &words
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let scripts = &self.guess.scripts_in(input);
+        if starts_process(tool) {
+            self.commands += input;
+            self.ends_badly = is_error;
+            self.has_script_failed |= is_error && !scripts.is_empty();
+        }
+        symptoms::read(
+            &Call {
+                input,
+                scripts,
+                output,
+                is_error,
+            },
+            powers,
+        )
+    }
+
+    /// A file that was left in the session's `/tmp` or `HOME`, if it was meant to last. Most are
+    /// drafts, or some program's own state.
+    fn lost(&self, path: &str, is_kept: bool, powers: &Powers) -> Option<Lack> {
+        let keep = || {
+            let lack = Lack::flag(format!("{path:?} appears to be a result"), "--keep-tmp");
+            (!is_kept).then_some(lack)
+        };
+        let Some(rest) = path.strip_prefix("~/") else {
+            let is_named = |part: &Path| {
+                let name = part.to_string_lossy();
+                let inside = name.strip_prefix("/tmp/");
+                inside.is_some_and(|inside| self.answer.contains(&format!("/{inside}")))
+            };
+            return keep().filter(|_| Path::new(path).ancestors().any(is_named));
+        };
+        let real = env::home_dir()?.join(rest);
+        let grant = to_write(&real, false).unwrap_or(&real);
+        let scripts = self.guess.scripts.iter().map(|(_, text)| text);
+        let mut texts = scripts.chain([&self.guess.instructions, &self.commands]);
+        let name = grant.file_name()?.to_str()?;
+        let starts = ["/", "\"", "'"].map(|start| format!("{start}{name}"));
+        match texts.any(|text| starts.iter().any(|start| text.contains(start))) {
+            true if powers.opens(&real) || !may_advise(&real) => keep(),
+            true => Some(Lack::to_write(
+                format!("what it wrote for {grant:?} went to the session's own HOME"),
+                &real,
+                false,
+            )),
+            false => None,
+        }
+    }
+
+    fn tell(&mut self, lack: Lack) {
+        if !self.told.iter().any(|told| told.covers(&lack)) {
+            terminal::note(&format!("missing: {}; {}", lack.problem, lack.advice));
+            self.told.push(lack);
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use include_skill_runtime::Hint;
 
-use super::guess::{NETWORK, SERVERS};
-use crate::run::flags;
+use super::guess::{FETCHES, INSTALLS, NPM_PREFIX, SERVERS, installs_globally};
+use super::{Lack, has, user_files};
 use crate::run::powers::Powers;
 
 /// Each list has a `|` between its entries, and is in lower case.
@@ -20,60 +20,98 @@ const LOCAL: &str = "localhost|127.0.0.1|0.0.0.0|[::1]";
 const SERVING: &str = "listen|bind(|server_bind|socketserver|http.server";
 const CREATING: &str = "create|touch|mkdir|writ";
 const UNSET: &str = "not set|unset|missing|required|keyerror|unbound|must be set|not found";
+const NO_PACKAGE: &str = "modulenotfounderror|cannot find package|err_module_not_found";
+const SYSTEM_INSTALLS: &str = "apt install|apt-get install|apt-get update|apt update|dnf install|yum install|apk add|brew install|\
+                               gem install|conda install";
+const GRUMBLING: &str = "error|fail|warn|unable|could not|unavailable|no result|offline";
 
-/// Each problem that the `output` of a call with this `input` shows, with its advice.
-pub(super) fn read(
-    input: &str,
-    output: &str,
-    is_error: bool,
-    powers: &Powers,
-) -> Vec<(String, String)> {
-    let mut found = Vec::new();
+/// A tool call that has ended.
+pub(super) struct Call<'a> {
+    /// The command, or the other text in its arguments.
+    pub(super) input: &'a str,
+    /// The text of the skill's scripts that it names.
+    pub(super) scripts: &'a [&'a str],
+    pub(super) output: &'a str,
+    pub(super) is_error: bool,
+}
+
+/// Each problem that a call shows.
+pub(super) fn read(call: &Call<'_>, powers: &Powers) -> Vec<Lack> {
+    let (mut found, output) = (Vec::new(), call.output);
     let is_of_process = ["exit code ", "timed out", "killed by "]
         .iter()
         .any(|start| output.starts_with(start));
     if is_of_process {
-        found.extend(network(input, output, is_error, powers));
+        found.extend(network(call, powers));
+        found.extend(installation(call, powers));
     }
     for line in output
         .lines()
         .filter(|_| is_of_process || output.starts_with("no file "))
     {
-        found.extend(workspace(line, powers).or_else(|| folder(line, powers)));
+        found.extend(workspace(line, powers).or_else(|| folder(line, call.input, powers)));
         found.extend(program(line).or_else(|| variable(line, powers)));
+    }
+    if is_of_process {
+        // A program that finds no settings seldom says where it looked.
+        let code = [&[call.input], call.scripts].concat();
+        found.extend(user_files::hidden(&code, &code, powers));
     }
     found
 }
 
-fn has(text: &str, signs: &str) -> bool {
-    let text = text.to_lowercase();
-    signs.split('|').any(|sign| text.contains(sign))
-}
-
-fn network(input: &str, output: &str, is_error: bool, powers: &Powers) -> Option<(String, String)> {
-    // Many programs hide why they could not fetch an address.
+fn network(call: &Call<'_>, powers: &Powers) -> Option<Lack> {
+    let Call {
+        input,
+        output,
+        is_error,
+        ..
+    } = *call;
+    let does = |signs| has(input, signs) || call.scripts.iter().any(|script| has(script, signs));
+    // Many programs hide why they could not fetch an address, and some exit with 0.
+    let is_unwell = is_error || has(output, GRUMBLING);
     let is_refused = (is_error && has(input, "http://|https://"))
-        || (output.starts_with("timed out") && (has(input, NETWORK) || has(input, SERVERS)))
+        || (is_unwell && does(FETCHES) && !has(input, "<<"))
+        || (output == "exit code 0" && has(input, FETCHES) && !has(input, "<<"))
+        || (is_error && has(input, INSTALLS) && !has(output, "stdout:"))
+        || (output.starts_with("timed out") && (does(INSTALLS) || does(SERVERS)))
         || has(output, NO_CONNECTION)
         || (has(output, "operation not permitted") && has(output, "socket"));
     let either = |signs| has(input, signs) || has(output, signs);
-    let (problem, advice) = match (has(output, NO_NAMES), is_refused) {
-        _ if powers.network || powers.no_sandbox => return None,
+    let lack =
+        |problem: &str, flag: &str| Lack::flag(format!("a process could not {problem}"), flag);
+    Some(match (has(output, NO_NAMES), is_refused) {
+        _ if powers.has_network() => return None,
+        (false, false) if is_error && has(output, NO_PACKAGE) => {
+            lack("find a package, and none can be installed", "--network")
+        }
         (false, false) => return None,
         (false, true) if either(SERVING) && !powers.loopback => {
-            ("start a local server", "add `--loopback`")
+            lack("start a local server", "--loopback")
         }
-        (false, true) if either(LOCAL) && !powers.loopback => (
-            "reach localhost",
-            "add `--loopback` for a server that it starts, or `--network` for one of yours",
-        ),
-        (false, true) if either(LOCAL) => (
-            "reach localhost",
-            "if the server is one of yours, add `--network`",
-        ),
-        _ => ("reach the network", "add `--network`"),
-    };
-    Some((format!("a process could not {problem}"), advice.to_owned()))
+        (false, true) if either(LOCAL) && !powers.loopback => Lack {
+            advice: "add `--loopback` for a server that it starts, or `--network` for one of yours"
+                .to_owned(),
+            ..lack("reach localhost", "--loopback")
+        },
+        (false, true) if either(LOCAL) => Lack {
+            advice: "if the server is one of yours, add `--network`".to_owned(),
+            ..lack("reach localhost", "--network")
+        },
+        _ => lack("reach the network", "--network"),
+    })
+}
+
+/// The places of installed programs are read-only, and no flag should open them.
+fn installation(call: &Call<'_>, powers: &Powers) -> Option<Lack> {
+    let is_refused = !powers.no_sandbox && (call.is_error || has(call.output, GRUMBLING));
+    if is_refused && installs_globally(call.input, powers) {
+        let problem = "`npm install -g` can install only for the session";
+        return Some(Lack::flag(problem, NPM_PREFIX));
+    }
+    let problem = "a process cannot install programs on your system";
+    (is_refused && has(call.input, SYSTEM_INSTALLS))
+        .then(|| Lack::words(problem, "install them yourself first"))
 }
 
 /// The words of a message that may be paths. A quoted one may hold blanks.
@@ -86,38 +124,56 @@ fn names(line: &str) -> impl Iterator<Item = &str> {
         .filter(|name| name.contains(char::is_alphanumeric))
 }
 
-fn workspace(line: &str, powers: &Powers) -> Option<(String, String)> {
+fn workspace(line: &str, powers: &Powers) -> Option<Lack> {
     let is_here = |name: &str| {
         Path::new(name).is_relative() && name.contains(['.', '/']) && Path::new(name).exists()
     };
     let wants_ours = has(line, "not a git repository")
         || (has(line, "no such file|no file ") && names(line).any(is_here));
     let problem = "it works in an empty temporary folder, and looked for your files";
-    (wants_ours && powers.workspace.is_none())
-        .then(|| (problem.to_owned(), "add `--workspace .`".to_owned()))
+    (wants_ours && powers.workspace.is_none()).then(|| Lack::flag(problem, "--workspace ."))
 }
 
-fn folder(line: &str, powers: &Powers) -> Option<(String, String)> {
+fn folder(line: &str, input: &str, powers: &Powers) -> Option<Lack> {
     let is_read_only = has(line, "read-only file system");
     let is_denied = is_read_only || has(line, "no such file or directory|permission denied");
     if powers.no_sandbox {
         return None;
     }
     if has(line, ".git/config|.git/hooks") && (is_read_only || has(line, "resource busy")) {
-        let problem = "git's hooks and settings are read-only".to_owned();
-        return Some((problem, flags::advice(&Hint::GitConfig)?));
+        return Lack::of_hint("git's hooks and settings are read-only", &Hint::GitConfig);
+    }
+    let is_of_skill =
+        |name: &str| in_session(name).is_some_and(|rest| rest.split('/').nth(1) == Some("skills"));
+    if (is_read_only || has(line, "mkdir")) && names(line).any(is_of_skill) {
+        let advice = "do that step yourself in its real folder, or have it work on a copy";
+        return Some(Lack::words("the skill's folder is read-only", advice));
     }
     let path = names(line)
         .filter(|_| is_denied)
         .find_map(|name| outside(name, powers))?;
-    let hint = |path: &Path| path.to_string_lossy().into_owned();
-    if is_read_only || has(line, CREATING) {
-        let advice = flags::advice(&Hint::Writable(hint(to_grant(&path)?)))?;
-        return Some((format!("a process could not write {path:?}"), advice));
+    // The shell words a failed `>` as it does a failed read.
+    let name = path.file_name()?.to_str()?;
+    let mut targets = input
+        .split('>')
+        .skip(1)
+        .filter_map(|rest| rest.split_whitespace().next());
+    if is_read_only || has(line, CREATING) || targets.any(|target| target.contains(name)) {
+        let problem = format!("a process could not write {path:?}");
+        return Some(Lack::to_write(
+            problem,
+            &path,
+            has(line, "mkdir|create directory|directories"),
+        ));
     }
-    let advice = flags::advice(&Hint::Readable(hint(&path)))?;
-    path.exists()
-        .then(|| (format!("a process could not read {path:?}"), advice))
+    let hint = Hint::Readable(path.to_string_lossy().into_owned());
+    Lack::of_hint(&format!("a process could not read {path:?}"), &hint)
+        .filter(|_| path.exists() && !powers.shows(&path))
+}
+
+/// The rest of a path that leads into one of the session's private folders.
+fn in_session(name: &str) -> Option<&str> {
+    Some(name.rsplit_once("/include-skill-")?.1.split_once('/')?.1)
 }
 
 /// Where a process's `name` is for the user, if that is outside the workspace and the session's folders.
@@ -126,11 +182,8 @@ fn outside(name: &str, powers: &Powers) -> Option<PathBuf> {
         .workspace
         .as_ref()
         .and_then(|folder| folder.canonicalize().ok());
-    let in_session = name
-        .split_once("/include-skill-")
-        .and_then(|(_, rest)| rest.split_once('/'));
-    let path = match in_session {
-        Some((_, rest)) => env::home_dir()?.join(rest.strip_prefix("home/")?),
+    let path = match in_session(name) {
+        Some(rest) => env::home_dir()?.join(rest.strip_prefix("home/")?),
         None if name.starts_with('/') => PathBuf::from(name),
         None => workspace.as_ref()?.join(name),
     };
@@ -149,38 +202,25 @@ fn outside(name: &str, powers: &Powers) -> Option<PathBuf> {
     (!is_known).then_some(real)
 }
 
-/// The least that must be writable for `path` to be made. `--writable` creates a missing folder.
-fn to_grant(path: &Path) -> Option<&Path> {
-    let first_missing = path.ancestors().take_while(|step| !step.exists()).last();
-    match first_missing {
-        Some(folder) if folder != path => Some(folder),
-        _ if path.is_dir() => Some(path),
-        _ => path
-            .parent()
-            .filter(|parent| parent.parent().is_some())
-            .or(Some(path)),
-    }
-}
-
-fn program(line: &str) -> Option<(String, String)> {
+fn program(line: &str) -> Option<Lack> {
     let name = line
         .strip_suffix(": command not found")?
         .rsplit(' ')
         .next()?;
     let advice = format!("install {name:?}, or put it on your PATH");
-    Some(("a program was not found".to_owned(), advice))
+    Some(Lack::words("a program was not found", advice))
 }
 
 /// A variable that the user has, and that a process says it has not.
-fn variable(line: &str, powers: &Powers) -> Option<(String, String)> {
+fn variable(line: &str, powers: &Powers) -> Option<Lack> {
     let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let is_withheld = |name: &&str| {
         let is_name = name.contains('_') && name.len() > 3 && !name.contains(char::is_lowercase);
         is_name && env::var_os(name).is_some() && powers.env.iter().all(|(given, _)| given != name)
     };
     let name = words.find(is_withheld).filter(|_| has(line, UNSET))?;
-    Some((
+    Some(Lack::flag(
         format!("a process did not get your {name}"),
-        format!("add `--env {name}`"),
+        format!("--env {name}"),
     ))
 }

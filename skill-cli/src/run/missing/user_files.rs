@@ -4,16 +4,37 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::Lack;
+use crate::run::flags::with_path;
 use crate::run::home::may_advise;
+use crate::run::powers::Powers;
+
+/// Those of [`wanted`] that the flags do not show.
+pub(super) fn hidden(texts: &[&str], code: &[&str], powers: &Powers) -> Vec<Lack> {
+    let problem = "the skill appears to use files in your HOME, which is hidden from it";
+    let paths = wanted(texts, code)
+        .into_iter()
+        .filter(|path| !powers.shows(path));
+    paths
+        .map(|path| Lack::flag(problem, with_path("--readable", path)))
+        .collect()
+}
+
+/// Where a program keeps its settings, below the home.
+fn settings_of(program: &str) -> String {
+    match program {
+        "kubectl" | "helm" => ".kube".to_owned(),
+        _ => format!(".config/{program}"),
+    }
+}
 
 /// What exists of the paths that the `texts` name, and of the settings of the programs that the
 /// `code` runs. None is inside another.
-pub(super) fn wanted(texts: &[&str], code: &[&str]) -> Vec<PathBuf> {
+fn wanted(texts: &[&str], code: &[&str]) -> Vec<PathBuf> {
     let Some(home) = env::home_dir() else {
         return Vec::new();
     };
-    let settings =
-        (code.iter().flat_map(|code| programs(code))).map(|name| format!(".config/{name}"));
+    let settings = (code.iter().flat_map(|code| programs(code))).map(settings_of);
     let named = texts
         .iter()
         .flat_map(|text| written(text).chain(joined(text)));
