@@ -201,3 +201,17 @@ async fn a_report_replaces_no_file_of_the_users() {
     assert!(error.to_string().contains("is no report's"), "{error}");
     assert_eq!(skills.read("tea/benchmark.json"), "{}");
 }
+
+#[tokio::test]
+async fn the_host_words_the_hint_of_a_recording_without_a_model() {
+    let skills = Skills::tea(contains("3"));
+    let runner = skills
+        .runner(include_skill_runtime::Runtime::builder())
+        .record(Record::Needed);
+    let runner = runner.explain_with(|problem, hint| format!("{problem}: {hint:?}"));
+    expect(
+        &skills.first(runner).await,
+        Status::Error,
+        &["recording needs a model: Some(Model)"],
+    );
+}
