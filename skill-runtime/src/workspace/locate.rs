@@ -84,12 +84,28 @@ impl Workspace {
                 Hint::GitConfig,
             ),
             None => {
+                if let Some(draft) = self.draft(&written) {
+                    return Ok(draft);
+                }
                 let folder = slashed(real.parent().unwrap_or(&real));
                 (outside(), Hint::Writable(folder))
             }
         };
         self.missing.push((problem.clone(), hint));
         Err(problem)
+    }
+
+    /// The real path of a file that a process has made in the session's `/tmp`, or of a new one in
+    /// a folder that it has filled there. Any other path under `/tmp` may be meant as the host's.
+    fn draft(&self, written: &Path) -> Option<PathBuf> {
+        let tmp = self.scratch.as_ref()?.tmp();
+        let inside = written.strip_prefix(&tmp).or(written.strip_prefix("/tmp"));
+        let real = real_path(&tmp.join(inside.ok()?)).filter(|real| real.starts_with(&tmp))?;
+        let folder = real.parent().filter(|folder| *folder != tmp);
+        let is_filled = folder
+            .and_then(|folder| folder.read_dir().ok()?.next())
+            .is_some();
+        (real != tmp && (real.is_file() || is_filled)).then_some(real)
     }
 
     /// A real path as the model would write it.
