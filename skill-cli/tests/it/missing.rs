@@ -333,6 +333,45 @@ fn a_file_in_the_users_home_is_read_or_written_at_the_second_try() {
 }
 
 #[test]
+fn a_skills_store_in_the_home_is_advised_and_a_programs_own_state_is_not() {
+    let project = Project::new()
+        .file(
+            "a/SKILL.md",
+            &manifest("a", "Clones go to `~/.cache/pots/<name>`."),
+        )
+        .file("a/go.sh", "mkdir -p $HOME/.cache/pots; git clone $1");
+    let script =
+        "cd; mkdir -p .local/share/uv; echo a > .local/share/uv/a; echo 'uv: dns error'; false";
+    let (_, told) = attempt(&project, "run ./a --bash --workspace a", bash(script));
+    let store = project.path().join("home/.cache/pots");
+    assert_eq!(
+        next_flags(&told),
+        format!("--network --writable {}", store.display())
+    );
+}
+
+#[test]
+fn the_file_tools_change_what_a_process_made_in_tmp_and_follow_no_link_out() {
+    let project = Project::new().file("outside/a", "old");
+    let out = project.path().join("outside");
+    let write = |path: &str| calls("Write", json!({ "file_path": path, "content": "new" }));
+    let server = Server::start([
+        bash(&format!(
+            "cd $TMPDIR; mkdir pot; echo old > pot/a; ln -s {} pot/out",
+            out.display()
+        )),
+        write("/tmp/pot/a"),
+        write("/tmp/pot/b"),
+        write("/tmp/pot/out/a"),
+        bash("cat $TMPDIR/pot/[ab]"),
+        says("done"),
+    ]);
+    server.run(&project, "ask go --bash --edit");
+    assert!(tool_results(&server, 6)[4].ends_with("newnew"));
+    assert_eq!(fs::read_to_string(out.join("a")).unwrap(), "old");
+}
+
+#[test]
 fn the_sessions_home_is_never_advised_since_the_next_run_has_another() {
     let mut turn = 0;
     let server = include_skill_testing::Server::start(move |exchange| {

@@ -184,6 +184,7 @@ impl Guess {
         let is_idle = is_narrowed && !lists("Bash") && (runs || (edits && !lists("Write|Edit")));
         Self {
             needs: needed
+                .chain(user_files::stores(skill.instructions(), &scripts, powers))
                 .chain(hidden)
                 .chain(uninstalled(skill, folder))
                 .collect(),

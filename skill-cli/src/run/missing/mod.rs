@@ -109,9 +109,9 @@ struct State {
     commands: String,
     /// What the model said last.
     answer: String,
-    /// Whether the latest process failed.
+    /// Whether the latest tool call failed.
     ends_badly: bool,
-    /// Whether any of the skill's own scripts did.
+    /// Whether any of the skill's own scripts failed.
     has_script_failed: bool,
 }
 
@@ -149,7 +149,7 @@ impl Missing {
     /// the first thing that it lacked hides the next.
     pub(super) fn conclude(&self) {
         let mut state = self.state();
-        let is_troubled = !state.told.is_empty()
+        let is_troubled = state.told.iter().any(|lack| lack.flag.is_some())
             || state.guess.is_hopeless
             || state.ends_badly
             || state.has_script_failed
@@ -216,9 +216,9 @@ impl State {
             .collect::<Vec<_>>()
             .join(" ");
         let scripts = &self.guess.scripts_in(input);
+        self.ends_badly = is_error;
         if starts_process(tool) {
-            self.commands += input;
-            self.ends_badly = is_error;
+            self.commands += &format!("{input}\n");
             self.has_script_failed |= is_error && !scripts.is_empty();
         }
         symptoms::read(
@@ -250,10 +250,9 @@ impl State {
         let real = env::home_dir()?.join(rest);
         let grant = to_write(&real, false).unwrap_or(&real);
         let scripts = self.guess.scripts.iter().map(|(_, text)| text);
-        let mut texts = scripts.chain([&self.guess.instructions, &self.commands]);
-        let name = grant.file_name()?.to_str()?;
-        let starts = ["/", "\"", "'"].map(|start| format!("{start}{name}"));
-        match texts.any(|text| starts.iter().any(|start| text.contains(start))) {
+        let texts = scripts.chain([&self.guess.instructions, &self.commands]);
+        let mut named = texts.flat_map(|text| user_files::named(text));
+        match named.any(|named| real.starts_with(named)) {
             true if powers.opens(&real) || !may_advise(&real) => keep(),
             true => Some(Lack::to_write(
                 format!("what it wrote for {grant:?} went to the session's own HOME"),

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::Lack;
+use super::{Lack, has};
 use crate::run::flags::with_path;
-use crate::run::home::may_advise;
+use crate::run::home::{may_advise, to_write};
 use crate::run::powers::Powers;
 
 /// Those of [`wanted`] that the flags do not show.
@@ -20,6 +20,44 @@ pub(super) fn hidden(texts: &[&str], code: &[&str], powers: &Powers) -> Vec<Lack
         .collect()
 }
 
+/// The places that the `instructions` tell of, and that one of the `scripts` names and may create.
+pub(super) fn stores(instructions: &str, scripts: &[&str], powers: &Powers) -> Vec<Lack> {
+    let creating = scripts
+        .iter()
+        .filter(|script| has(script, "mkdir|makedirs"));
+    let in_scripts: BTreeSet<_> = creating.flat_map(|script| named(script)).collect();
+    let told: BTreeSet<_> = named(instructions).collect();
+    let paths = told
+        .intersection(&in_scripts)
+        .filter(|path| !powers.opens(path));
+    let problem = "the skill appears to keep files in your HOME, which is hidden from it";
+    let grants = paths.filter_map(|path| match path.extension() {
+        None => may_advise(path).then_some(&**path),
+        Some(_) => to_write(path, false),
+    });
+    grants
+        .map(|path| Lack::flag(problem, with_path("--writable", path)))
+        .collect()
+}
+
+/// The paths below the user's home that a text names.
+pub(super) fn named(text: &str) -> impl Iterator<Item = PathBuf> {
+    written(text)
+        .chain(joined(text))
+        .filter_map(|name| in_home(&name))
+}
+
+fn in_home(name: &str) -> Option<PathBuf> {
+    let is_below = !name.is_empty() && !name.starts_with('/') && !name.contains("..");
+    Some(
+        env::home_dir()
+            .filter(|_| is_below)?
+            .join(name)
+            .components()
+            .collect(),
+    )
+}
+
 /// Where a program keeps its settings, below the home.
 fn settings_of(program: &str) -> String {
     match program {
@@ -31,19 +69,17 @@ fn settings_of(program: &str) -> String {
 /// What exists of the paths that the `texts` name, and of the settings of the programs that the
 /// `code` runs. None is inside another.
 fn wanted(texts: &[&str], code: &[&str]) -> Vec<PathBuf> {
-    let Some(home) = env::home_dir() else {
-        return Vec::new();
-    };
-    let settings = (code.iter().flat_map(|code| programs(code))).map(settings_of);
-    let named = texts
+    let programs = code.iter().flat_map(|code| programs(code));
+    let settings = programs.filter_map(|program| in_home(&settings_of(program)));
+    let paths: BTreeSet<_> = texts
         .iter()
-        .flat_map(|text| written(text).chain(joined(text)));
-    let names: BTreeSet<_> = named.chain(settings).collect();
+        .flat_map(|text| named(text))
+        .chain(settings)
+        .collect();
     // The sandbox shows the programs on `PATH` anyway.
     let shown: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let found: BTreeSet<_> = (names.iter())
-        .filter(|name| !name.starts_with('/') && !name.contains(".."))
-        .filter_map(|name| narrowest(&home.join(name).components().collect::<PathBuf>()))
+    let found: BTreeSet<_> = (paths.iter())
+        .filter_map(|path| narrowest(path))
         .filter(|path| !shown.contains(path))
         .collect();
     let mut found = Vec::from_iter(found);
