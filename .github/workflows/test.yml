@@ -1,5 +1,5 @@
 # The README's test command on three systems. This workflow has not run yet: so far the project has
-# been tested on Linux only, and only type-checked for the other two.
+# been tested on Linux and under Wine, and only type-checked for macOS.
 name: Test
 
 on: [push, pull_request]
