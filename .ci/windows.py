@@ -55,13 +55,13 @@ def use(program: list[str], project: Path, url: str | None) -> Iterator[tuple[st
         assert ran.returncode == code and expected in said, f"{program} exits with {ran.returncode}\n{said}"
         return said
 
-    for form in ["human", "short", "json", "sarif", "github"]:
+    for form in ["text", "short", "json", "sarif", "github"]:
         yield run(f"check faulty --format {form}", 1, "faulty/pot/evals/evals.json"), False
     yield run("check skills/tae/SKILL.md", 1, "skill_not_found"), False
     yield run("check faulty/pot --save-baseline known.json", 0, "saved"), False
     yield (project / "known.json").read_bytes().decode(), False
     yield run("check faulty/pot --baseline known.json", 0, "0 errors"), False
-    yield run("check faulty/pot --fix", 1, "fixed"), False
+    yield run("check faulty/pot --fix", 0, "fixed"), False
 
     yield run("status skills --to installed", 0, "current"), False
     yield run("pack skills --target claude --out new", 0, "wrote"), False

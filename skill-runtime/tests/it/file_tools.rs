@@ -323,10 +323,8 @@ async fn glob_lists_the_newest_first_and_stays_inside() {
     let site = project();
     for (path, seconds) in [("src/a.rs", 1), ("src/deep/b.rs", 3), ("target/c.rs", 2)] {
         let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds);
-        fs::File::open(site.path(path))
-            .unwrap()
-            .set_modified(time)
-            .unwrap();
+        let file = fs::File::options().write(true).open(site.path(path));
+        file.unwrap().set_modified(time).unwrap();
     }
     for (input, expected) in [
         (

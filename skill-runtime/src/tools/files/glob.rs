@@ -44,7 +44,8 @@ impl ToolHandler for Glob {
         if input.pattern.len() > LONGEST_PATTERN {
             return Err(format!("the pattern is over {LONGEST_PATTERN} bytes").into());
         }
-        let (fixed, pattern) = split(&input.pattern);
+        let pattern = slashed(Path::new(&input.pattern));
+        let (fixed, pattern) = split(&pattern);
         let glob = glob::Glob::new(pattern).map_err(|why| format!("invalid pattern: {why}"))?;
         let path = input.path.unwrap_or_default();
         let written = context.search_root(&path)?[1].join(fixed);
