@@ -124,6 +124,9 @@ fn a_home_folder_counts_only_where_the_skill_relies_on_it() {
     for (path, text) in [
         ("boil.py", "# as in /Users/pat/tea\nrun()  # /home/pat/tea"),
         ("run.json", "{\"cwd\": \"/Users/pat/tea\"}"),
+        ("run.log", "read /Users/pat/.claude/skills/tea/a"),
+        ("boil.py", "MENU = chosen or '/Users/pat/tea'"),
+        ("boil.py", "def guess():\n    return '/Users/pat/tea'"),
         ("notes.md", "It was written in /Users/pat/tea."),
         ("SKILL.md", "Pass a folder, such as `/Users/pat/tea`."),
         ("SKILL.md", "Never write `/Users/pat/.claude/skills/tea/a`."),
@@ -219,6 +222,10 @@ fn a_credential_is_reported_and_never_shown() {
         &key[..31],
     );
     assert_eq!(faults(&with("notes.md", stand_ins)), [""; 0]);
+    for run in ["1234567", "abcdefg"] {
+        let counted = token("ghp_", 29) + run;
+        assert_eq!(faults(&with("notes.md", counted)), [""; 0]);
+    }
 }
 
 #[test]

@@ -162,13 +162,18 @@ fn only_a_user_may_call_a_sibling() {
         "See the `descale` skill.",
         "Stop with \"Run the descale skill first.\"",
         "| Furred | Use the `descale` skill |",
+        "For a furred kettle, use the `descale` skill.",
+        "Then run /descale now.",
+        "The weekly routine will invoke the `descale` skill.",
+        "## Next steps\n\n- Run `/descale` today.",
     ];
     assert_lint("user_only_skill", among_siblings, &faulty, &sound);
 }
 
 #[test]
 fn allowed_tools_leaves_out_a_tool_or_a_command() {
-    let front = "allowed-tools: Read Agent Bash(kettle heat *) Bash(${CLAUDE_SKILL_DIR}/boil.py *)";
+    let front = "allowed-tools: Read Agent mcp__pot__fill Bash(kettle heat *) \
+                 Bash(${CLAUDE_SKILL_DIR}/boil.py *)";
     let check = in_body(front, &[("boil.py", ""), ("pour.py", "")]);
     let check = |body: &str| {
         check(body)
@@ -187,12 +192,19 @@ fn allowed_tools_leaves_out_a_tool_or_a_command() {
         "Never use the Write tool.",
         "A note saved with the Write tool is plain.",
         "Use WebSearch if it is available.",
+        "Use AskUserQuestion for the leaf, then call TodoWrite.",
+        "Use WebSearch or a book.",
+        "Tasters often use WebSearch.",
+        "## Tips\n\nUse WebSearch.",
+        "Start one agent a pot, with these steps.\n\n1. Use WebSearch.",
     ];
     assert_lint("unlisted_tool", check, &faulty, &sound);
     let faulty = [
         "```sh\nkettle empty --all\n```",
-        "Then run:\n\n```bash\nkettle heat \\\n  80 && pantry count <leaf>\n```",
-        "Serve with `python3 pour.py $CUPS`.",
+        "Then run:\n\n```bash\nkettle heat \\\n  80 && kettle pour <cups>\n```",
+        "Run `pantry count`.",
+        "Make a cup with `python3 pour.py $CUPS`.",
+        "For two cups:\n\n```sh\npython3 pour.py 2\n```",
     ];
     let sound = [
         "```sh\ntimeout 5 kettle heat <degrees> [--in c|f] # now\n./boil.py \"$POT\"\ngit status\n```",
@@ -200,10 +212,28 @@ fn allowed_tools_leaves_out_a_tool_or_a_command() {
         "Ask the user to run `kettle empty`.",
         "Never run this:\n\n```sh\nkettle empty\n```",
         "Their project starts so:\n\n```sh\npnpm dev\n```",
+        "The kettle can also be drained:\n\n```sh\nkettle empty\n```",
+        "Run this:\n\n```sh\nkettle heat 80\nkettle empty\n```",
+        "If it is late, run `pantry count`.",
+        "Run `jq .leaf order.json`.",
+        "Read `./pour.py` first.",
     ];
     assert_lint("unlisted_command", check, &faulty, &sound);
     let banned = in_body("disallowed-tools: WebFetch", &[]);
     assert_eq!(banned("Use WebFetch."), ["unlisted_tool:6"]);
+}
+
+#[test]
+fn a_rule_is_read_as_its_author_meant_it() {
+    for (rules, body) in [
+        ("Read", "Call `mcp__pantry__count`."),
+        ("Bash(kettle :*)", "Run `kettle empty`."),
+        ("Bash(sh */scripts/boil.sh)", "Run `sh scripts/boil.sh`."),
+    ] {
+        let front = format!("allowed-tools: {rules}");
+        let check = in_body(&front, &[("scripts/boil.sh", "")]);
+        assert_eq!(check(body), [""; 0], "{rules}");
+    }
 }
 
 #[test]
@@ -242,7 +272,12 @@ fn a_fork_cannot_ask() {
         "Use `AskUserQuestion` for the leaf.",
         "1. Ask the user which leaf.",
     ];
-    let sound = ["Do not use AskUserQuestion.", "Ask yourself which leaf."];
+    let sound = [
+        "Do not use AskUserQuestion.",
+        "Ask yourself which leaf.",
+        "If no leaf is named, ask the user which.",
+        "Ask the user to refill the tin.",
+    ];
     assert_lint("fork_asks", check, &faulty, &sound);
 }
 

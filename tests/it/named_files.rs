@@ -95,6 +95,45 @@ fn examples_output_and_the_users_files_are_passed_over() {
 }
 
 #[test]
+fn asides_plans_and_files_that_the_user_makes_are_passed_over() {
+    for body in [
+        "Times vary (they came from `references/white.md`).",
+        "Planned:\n\n- `references/white.md`",
+        "It was ported from the shop's own `scripts/stir.py`.",
+        "Read `config/pot.yaml`, beside `config/black.yaml`.",
+        "Orders are kept in `{baseDir}/scripts/orders.db`.",
+        "Read MENU.md, and then serving.md.",
+    ] {
+        let tea = with_files(body).file("config/pot.example.yaml", "");
+        assert_eq!(faults(&tea.check()), [""; 0], "{body}");
+    }
+    for body in [
+        "See tasting-notes.md.",
+        "The shop is stocked by `scripts/stock.py`.",
+        "Edit `src/menu.rs`, and run `scripts/stock.py`.",
+        "- `assets/logo.png`",
+    ] {
+        assert_eq!(faults(&Tea::new("", body).check()), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn a_reference_counts_only_where_it_sends_the_reader_into_the_skills_folders() {
+    let check = |text| faults(&with_files("Boil.").file("references/a.md", text).check());
+    for text in ["Follow `rules/steeping.md`.", "Run `sh scripts/boil.sh`."] {
+        assert_eq!(check(text), ["missing_file:1"], "{text}");
+    }
+    for text in [
+        "A shop might keep `rules/steeping.md`.",
+        "See `workflows/steeping.md`.",
+        "See steeping.md.",
+        "```sh\nsh scripts/boil.sh\n```",
+    ] {
+        assert_eq!(check(text), [""; 0], "{text}");
+    }
+}
+
+#[test]
 fn comments_and_the_projects_commands_are_passed_over() {
     let with_script = |around: &str, script| with_files(&around.replace("SCRIPT", script)).check();
     for around in [

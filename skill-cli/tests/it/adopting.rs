@@ -48,15 +48,19 @@ fn a_plugin_has_its_own_names_and_files_only_where_it_is_checked_whole() {
     let project = project.file("cafe/skills/tea/SKILL.md", &skill("tea", body));
     let lines = project.line("check --format short .").stdout;
     let lines: Vec<&str> = lines.lines().collect();
-    let [clash, gone, foreign] = lines[..] else {
+    let [clash, gone] = lines[..] else {
         panic!("{lines:?}");
     };
     assert!(clash.contains("error[duplicate_skill]"), "{clash}");
-    assert!(gone.ends_with("does not exist") && foreign.contains("target exists"));
+    assert!(gone.ends_with("does not exist"), "{gone}");
+    let named = project
+        .line("check --format short . -W outside_link")
+        .stdout;
+    assert_eq!(named.matches("target exists").count(), 1, "{named}");
 }
 
 #[test]
-fn a_projects_own_skill_and_any_reference_may_link_into_the_repository() {
+fn a_link_into_the_repository_is_reported_only_on_request() {
     let project = Project::new()
         .file("docs/a.md", "")
         .file(
@@ -68,11 +72,38 @@ fn a_projects_own_skill_and_any_reference_may_link_into_the_repository() {
             &skill("chai", "[a](../../docs/a.md)"),
         )
         .file("skills/chai/README.md", "[a](../../docs/a.md)");
+    assert_eq!(found(&project, "."), [""; 0]);
     assert_eq!(
-        found(&project, "."),
+        found(&project, ". -W outside_link"),
         ["skills/chai/SKILL.md:5:5: warning[outside_link]"]
     );
-    assert_eq!(found(&project, ". -W escaping_link").len(), 2);
+    assert_eq!(found(&project, ". -W escaping_link").len(), 1);
+}
+
+#[test]
+fn a_link_may_be_meant_for_where_the_skill_is_deployed() {
+    let body = "[a](../../shop/a.md)\n[b](../../b.md)\n[c](../water/SKILL.md)\n[d](../cups/d.md)";
+    let project = Project::new()
+        .file(".git/HEAD", "")
+        .file("hot/tea/SKILL.md", &skill("tea", body))
+        .file("cold/cups/SKILL.md", &skill("cups", "Rinse."))
+        .file("cold/cups/d.md", "");
+    let at = |line| format!("hot/tea/SKILL.md:{line}:5: warning[outside_link]");
+    assert_eq!(found(&project, "."), [6, 7].map(at));
+    assert_eq!(found(&project, ". -W outside_link"), [5, 6, 7].map(at));
+}
+
+#[test]
+fn a_plugins_skills_share_a_folder_and_may_have_the_name_of_a_command() {
+    let project = plugins()
+        .file("cafe/skills/tea/references/times.md", "")
+        .file(
+            "cafe/skills/status/SKILL.md",
+            &skill("status", "See `references/times.md`."),
+        );
+    assert_eq!(found(&project, "cafe --target claude-code"), [""; 0]);
+    let alone = found(&project, "cafe/skills/status --target claude-code");
+    assert_eq!(alone.len(), 2, "{alone:?}");
 }
 
 #[test]

@@ -172,7 +172,8 @@ impl Around {
                     self.say_who_has(&home, &path, parts_mut(&mut diagnostic));
                     true
                 }
-                _ => true,
+                // A plugin's skill is called as `/plugin:name`.
+                _ => parts(&diagnostic).lint != Lint::BuiltinName || report.plugin.is_none(),
             };
             if is_fault {
                 report.diagnostics.push(diagnostic);

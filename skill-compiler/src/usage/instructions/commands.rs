@@ -115,7 +115,8 @@ pub(super) fn check(
             true if is_run => Kind::Step,
             // Authors leave the riskier commands of a program out on purpose, and still show them.
             false if is_run || (counts_bare && sentence.is_firm()) => Kind::Step,
-            true if sentence.is_order() => Kind::Example,
+            // A path alone may be a file to read.
+            true if sentence.is_order() && text[range.clone()].contains(' ') => Kind::Example,
             false if sentence.is_firm() && !sentence.follows(6, "user users") => Kind::Example,
             _ => continue,
         };

@@ -13,6 +13,9 @@ use crate::matching;
 use crate::usage::{Subject, near};
 
 const USING: &str = "use using call calling invoke invoking via with through run launch";
+/// Activating a skill takes no rule, nor does looking for a tool, asking or keeping a plan.
+const FREE: &str = "Skill SlashCommand ToolSearch AskUserQuestion TodoWrite TaskCreate TaskUpdate \
+    TaskList TaskGet EnterPlanMode ExitPlanMode";
 
 pub(super) fn check(
     skill: &Subject<'_>,
@@ -113,13 +116,11 @@ pub(super) fn check(
             _ => sentence.follows(3, USING),
         };
         // What a subagent is to use is not this skill's to list.
+        let (body, place) = (&text[document.body..], start - document.body);
+        let delegates = allowed.is_some_and(|rules| rules.iter().any(|it| grants(it, "Agent")));
         let is_others = !is_among(word, "Task Agent")
             && (sentence.follows(8, "agent agents subagent subagents")
-                || (allowed
-                    .into_iter()
-                    .flatten()
-                    .any(|rule| grants(rule, "Agent"))
-                    && near(text, start..start, 2000).0.contains("gent")));
+                || (delegates && near(body, place..place, 2000).0.contains("gent")));
         let is_choice = sentence.precedes(2, "or") || sentence.follows(2, "or");
         if is_told
             && sentence.is_order()
@@ -142,10 +143,5 @@ fn grants(rule: &Rule<'_>, tool: &str) -> bool {
         ("Glob" | "Grep", Some(_)) => "Read",
         _ => tool,
     };
-    // Activating a skill takes no rule, nor does looking for a tool, asking or keeping a plan.
-    is_among(
-        tool,
-        "Skill SlashCommand ToolSearch AskUserQuestion TodoWrite TaskCreate TaskUpdate TaskList TaskGet EnterPlanMode ExitPlanMode",
-    ) || matching::names(rule, tool)
-        || matching::names(rule, other_name)
+    is_among(tool, FREE) || matching::names(rule, tool) || matching::names(rule, other_name)
 }
