@@ -166,6 +166,7 @@ fn the_links_of_a_saved_page_or_a_sample_are_passed_over() {
         ("```md\n```sh\na\n```\n[a](a.md)\n```\n\n```sh\nb\n```", &[]),
     ]);
     assert_eq!(faults(&with("CHANGELOG.md", "[a](a.md)")), [""; 0]);
+    assert_eq!(faults(&with("example.md", "[a](a.md)")), [""; 0]);
 }
 
 #[test]

@@ -65,6 +65,10 @@ fn a_script_lacks_a_flag_or_a_verb() {
             "scripts/stir.sh",
             "main() {\ncase \"$1\" in\n  left|right) ;;\n  --fast) ;;\nesac\n}\nmain \"$@\"\n",
         ),
+        (
+            "scripts/weigh.sh",
+            "ROOT=$(pwd || true)\nLEAF=$1\ncase \"$1\" in\n  --fast) ;;\nesac\n",
+        ),
         ("scripts/wrap.sh", "test -n \"$1\"\nexec kettle \"$@\"\n"),
         (
             "scripts/lend.py",
@@ -93,6 +97,7 @@ fn a_script_lacks_a_flag_or_a_verb() {
         "Run `node scripts/pour.mjs green --cup-size 2`.",
         "Run `python3 scripts/lend.py --any`.",
         "Run `bash scripts/stir.sh right --fast`.",
+        "Run `bash scripts/weigh.sh oolong`.",
         "Run `bash scripts/wrap.sh --any` and `python3 scripts/open.py --any`.",
     ];
     assert_lint("script_argument", in_body("", &files), &faulty, &sound);
@@ -227,6 +232,7 @@ fn allowed_tools_leaves_out_a_tool_or_a_command() {
 fn a_rule_is_read_as_its_author_meant_it() {
     for (rules, body) in [
         ("Read", "Call `mcp__pantry__count`."),
+        ("Bash(pot *, kettle *)", "Run `kettle empty`."),
         ("Bash(kettle :*)", "Run `kettle empty`."),
         ("Bash(sh */scripts/boil.sh)", "Run `sh scripts/boil.sh`."),
     ] {
@@ -394,6 +400,13 @@ fn a_target_installs_the_skill_elsewhere() {
     );
     assert_eq!(check(Target::Codex, run), ["install_path:5"]);
     assert_eq!(check(Target::ClaudeCode, run), [""; 0]);
+    let other = "Under Codex, run `python3 ~/.codex/skills/tea/boil.py`.";
+    assert_eq!(check(Target::ClaudeCode, other), [""; 0]);
+    let named = claude_code().warn("install_path").unwrap();
+    assert_eq!(
+        found(&named, "", other, &[("boil.py", "")]),
+        ["install_path:5"]
+    );
 }
 
 #[test]

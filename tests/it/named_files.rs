@@ -318,6 +318,18 @@ fn a_script_needs_its_mode_only_where_it_is_run_directly() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_prose_of_a_reference_runs_a_script_only_where_the_lint_is_named() {
+    let tea = Tea::plain().file("scripts/boil.sh", "#!/bin/sh\n").file(
+        "notes.md",
+        "Run `./scripts/boil.sh`.\n\n```sh\n./scripts/boil.sh\n```",
+    );
+    assert_eq!(faults(&tea.check()), ["not_executable:4"]);
+    let named = Loader::new().warn("not_executable").unwrap();
+    assert_eq!(faults(&named.check(tea.path())).len(), 2);
+}
+
+#[test]
 fn a_file_that_nothing_names_is_reported_on_request() {
     let files = [
         (

@@ -107,6 +107,24 @@ fn a_plugins_skills_share_a_folder_and_may_have_the_name_of_a_command() {
 }
 
 #[test]
+fn a_plugins_script_depends_on_no_project_and_a_copy_that_is_put_away_hides_no_command() {
+    let project = plugins()
+        .file(
+            "garden/skills/tea/SKILL.md",
+            &skill("tea", "Run `node dig.js`."),
+        )
+        .file("garden/skills/tea/dig.js", "const os = require('os');\n")
+        .file(".old/status/SKILL.md", &skill("status", "Tell."))
+        .file(".claude/skills/help/SKILL.md", &skill("help", "Tell."));
+    let with = |flags| found(&project, &format!(". --target claude-code{flags}"));
+    assert_eq!(
+        with(""),
+        [".claude/skills/help/SKILL.md:2:7: warning[builtin_name]"]
+    );
+    assert_eq!(with(" -W module_type -W builtin_name").len(), 3);
+}
+
+#[test]
 fn a_skill_about_another_may_name_its_files() {
     let upkeep = skill("tea-upkeep", "See `references/times.md`.");
     let project = Project::new()

@@ -228,11 +228,8 @@ impl<'a> Context<'a> {
         let mut above = self.above.lines().rev().map(str::trim);
         let lead = above.find(|line| !line.is_empty() && !line.starts_with("- "));
         let lead = lead.unwrap_or_default().to_lowercase();
-        let label = lead
-            .trim_matches([':', '*', ' '])
-            .rsplit(' ')
-            .next()
-            .unwrap_or_default();
+        let mut words = lead.trim_matches([':', '*', ' ']).rsplit(' ');
+        let label = words.next().unwrap_or_default();
         let is_examples = is_among(label, "examples future planned") && !lead.starts_with('#');
         (is_examples && self.is_entry())
             || (lead.starts_with("create ") && self.has_word(1, "location"))

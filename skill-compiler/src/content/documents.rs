@@ -125,7 +125,9 @@ impl<'a> Document<'a> {
         let is_sample = path
             .split(['/', '-', '_', '.'])
             .any(|word| word == "sample");
-        path.starts_with("assets/") || path.contains("template") || is_sample
+        let name = &path[self.folder().len()..];
+        let is_example = name == "example.md" || name.starts_with("example-");
+        path.starts_with("assets/") || path.contains("template") || is_sample || is_example
     }
 
     /// What it names. `skill` is the name of the skill that it is part of.

@@ -5,7 +5,7 @@
 use std::cell::OnceCell;
 
 use include_skill_format::check::{Findings, extension};
-use include_skill_format::lint::Lint;
+use include_skill_format::lint::{Levels, Lint};
 use include_skill_format::text::occurrences;
 
 use super::context::{Context, Setting, is_among};
@@ -28,11 +28,11 @@ const EXAMPLE_NAMES: &str = "alex alice bob jane joe john";
 const STORES: &str = "anaconda data desktop documents downloads miniconda models pictures projects \
     share tmp work";
 
-/// Unless the lint `is_named`, Markdown counts only where it runs the path.
+/// Unless an option names the lint, Markdown counts only where it runs the path.
 pub(super) fn check(
     document: &Document<'_>,
     skill: &str,
-    is_named: bool,
+    levels: &Levels,
     findings: &mut Findings<'_>,
 ) {
     if !findings.wants(Lint::HomePath) || document.is_fixture() {
@@ -68,12 +68,8 @@ pub(super) fn check(
             path: String::new(),
             start: Start::Bare,
         };
-        if is_relied_on(
-            document,
-            &Context::new(document, &mention),
-            is_own,
-            is_named,
-        ) {
+        let context = Context::new(document, &mention);
+        if is_relied_on(document, &context, is_own, levels.is_named(Lint::HomePath)) {
             let home = &text[span.clone()];
             let message =
                 format!("`{home}` is one person's home folder, and no other machine has it");

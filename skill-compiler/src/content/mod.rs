@@ -26,7 +26,7 @@ use crate::libraries::sink;
 use crate::{Content, File};
 use include_skill_format::Diagnostic;
 use include_skill_format::check::{Findings, Inventory};
-use include_skill_format::lint::{Levels, Lint};
+use include_skill_format::lint::Levels;
 
 /// A skill whose files are all known.
 pub(crate) struct Subject<'a> {
@@ -60,19 +60,14 @@ pub(crate) fn check(
     let evidence = Evidence::new(skill, documents);
     let check = |document: &Document<'_>, findings: &mut Findings<'_>| {
         exposure::check(document, findings);
-        homes::check(
-            document,
-            skill.name,
-            levels.is_named(Lint::HomePath),
-            findings,
-        );
+        homes::check(document, skill.name, levels, findings);
         if document.is_fixture() || !damage::check(document, skill, findings) {
             return;
         }
         if document.is_markdown {
             fences::check(document, findings);
             links.check(document, findings);
-            named::check(&evidence, document, findings);
+            named::check(&evidence, document, levels, findings);
         }
     };
     check(&documents[0], findings);

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use include_skill_format::check::{self, Findings, extension};
 use include_skill_format::diagnostic::Detail;
-use include_skill_format::lint::Lint;
+use include_skill_format::lint::{Levels, Lint};
 use include_skill_format::placeholders::SKILL_DIR;
 use include_skill_format::places::paths::normalise;
 
@@ -19,11 +19,14 @@ use super::spellings::Spellings;
 /// How many folders down a path may start.
 const DEPTH: usize = 8;
 
-pub(super) fn check(evidence: &Evidence<'_>, document: &Document<'_>, findings: &mut Findings<'_>) {
+pub(super) fn check(
+    evidence: &Evidence<'_>,
+    document: &Document<'_>,
+    levels: &Levels,
+    findings: &mut Findings<'_>,
+) {
     let is_wanted = findings.wants(Lint::MissingFile) || findings.wants(Lint::NotExecutable);
-    let name = &document.path[document.folder().len()..];
-    let is_example = name.to_ascii_lowercase().starts_with("example-");
-    if !is_wanted || document.is_template() || document.is_history() || is_example {
+    if !is_wanted || document.is_template() || document.is_history() {
         return;
     }
     let (skill, page) = (evidence.skill, Page::new(evidence, document));
@@ -64,7 +67,10 @@ pub(super) fn check(evidence: &Evidence<'_>, document: &Document<'_>, findings: 
         if let Some(path) = found
             && (mention.start != Start::Bare || mention.path.contains('/'))
             && let Some((help, fix)) = script_without_mode(skill, evidence.documents, path)
-            && Context::new(document, mention).is_program(mention.start != Start::Bare)
+            && let context = Context::new(document, mention)
+            && context.is_program(mention.start != Start::Bare)
+            // The prose of other pages shortens the commands that it speaks of.
+            && (document.is_manifest() || !context.is_prose() || levels.is_named(Lint::NotExecutable))
             && !sets_modes.get_or_init(|| document.text.contains("chmod "))
         {
             let message = format!("`{path}` is run directly, but is not executable");

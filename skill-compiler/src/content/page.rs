@@ -177,14 +177,8 @@ impl<'a> Page<'a> {
             _ if evidence.has_place_for(path, mention) => self.fits_its_folder(mention, &context),
             _ => self.document.is_manifest() && self.went_with_its_folder(path, &context),
         };
-        (is_own
-            && !others::explain(
-                evidence.skill,
-                evidence.documents,
-                self.document,
-                mention,
-                path,
-            ))
+        let (skill, documents) = (evidence.skill, evidence.documents);
+        (is_own && !others::explain(skill, documents, self.document, mention, path))
             || (context.setting != Setting::Listing && evidence.has_renamed(&mention.path))
     }
 
@@ -208,17 +202,9 @@ impl<'a> Page<'a> {
         let is_page = |path: &&str| {
             !path.contains('/') && is_markdown(path) && !is_among(stem(path), PROJECT_FILES)
         };
-        let is_at_hand = || {
-            is_among(&stem(&mention.path).to_lowercase(), PAGES)
-                || self
-                    .evidence
-                    .skill
-                    .inventory
-                    .paths
-                    .iter()
-                    .take(200)
-                    .any(is_page)
-        };
+        let paths = &self.evidence.skill.inventory.paths;
+        let is_usual = is_among(&stem(&mention.path).to_lowercase(), PAGES);
+        let is_at_hand = || is_usual || paths.iter().take(200).any(is_page);
         let is_listed = context.is_entry() && !context.is_beside("|");
         let is_cited = (context.is_cited() && is_at_hand())
             || ((context.is_read() || is_listed)

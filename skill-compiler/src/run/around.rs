@@ -102,14 +102,10 @@ impl Around {
         let is_named = |name: &str| own.name() != Some(name) && words.contains(&name);
         let is_meant = |other: &Checked| {
             let name = other.name().unwrap_or("/");
+            let is_apart = other.folder().parent() != own.folder().parent();
             match own.name().and_then(|own| own.strip_prefix(name)) {
                 Some("") => !own.folder().ends_with(name),
-                Some(rest)
-                    if rest.starts_with('-')
-                        && other.folder().parent() != own.folder().parent() =>
-                {
-                    true
-                }
+                Some(rest) if rest.starts_with('-') && is_apart => true,
                 _ => is_named(name),
             }
         };
@@ -172,8 +168,13 @@ impl Around {
                     self.say_who_has(&home, &path, parts_mut(&mut diagnostic));
                     true
                 }
-                // A plugin's skill is called as `/plugin:name`.
-                _ => parts(&diagnostic).lint != Lint::BuiltinName || report.plugin.is_none(),
+                // A plugin is installed outside any project, and its skills are called as `/plugin:name`.
+                _ => match parts(&diagnostic).lint {
+                    lint if report.levels.is_named(lint) => true,
+                    Lint::ModuleType => report.plugin.is_none(),
+                    Lint::BuiltinName => report.plugin.is_none() && !home.is_put_away(),
+                    _ => true,
+                },
             };
             if is_fault {
                 report.diagnostics.push(diagnostic);
@@ -234,6 +235,15 @@ impl Home<'_> {
         let above = self.folder.ancestors().skip(1);
         let mut above = above.take_while(|up| up.starts_with(self.top));
         Some(above.position(|up| up.join(path).exists())? + 1)
+    }
+
+    /// Whether it is in a hidden folder where no agent looks.
+    fn is_put_away(&self) -> bool {
+        let inside = self
+            .stays_in
+            .and_then(|root| self.folder.strip_prefix(root).ok());
+        let is_hidden = inside.is_some_and(|path| format!("/{}", slashed(path)).contains("/."));
+        is_hidden && project_of(self.folder).is_none()
     }
 
     /// Whether a link that leaves the skill by this path is a fault. If so, says what is there.

@@ -60,7 +60,8 @@ pub(super) fn check(
         .filter(|rule| matching::names(rule, "Bash"))
     {
         // A rule that cannot be read may cover anything, as a bare `Bash` does.
-        let Some(pattern) = matching::command_pattern(rule) else {
+        let is_list = rule.specifier.is_some_and(|it| it.contains("*, "));
+        let Some(pattern) = matching::command_pattern(rule).filter(|_| !is_list) else {
             return;
         };
         // `git :*` is meant as `git *`, whatever an agent makes of it.
@@ -101,12 +102,9 @@ pub(super) fn check(
             true => Sentence::around(text, range.clone()),
             false => Sentence::above(text, range.start),
         };
-        let last = if is_span {
-            "run execute"
-        } else {
-            "run execute this following command"
-        };
-        let is_run = sentence.orders("run execute") && sentence.follows(1, last);
+        let is_announced = !is_span && sentence.follows(1, "this following command");
+        let is_run =
+            sentence.orders("run execute") && (is_announced || sentence.follows(1, "run execute"));
         // A block that opens the instructions has no words to order it.
         let counts_bare = skill.options.levels.is_named(Lint::UnlistedCommand)
             || text[start..range.start].trim_start().is_empty();
@@ -164,11 +162,8 @@ impl Rules<'_> {
             .iter()
             .filter_map(|it| line.find(it));
         for words in matching::split(&line[..ends.min().unwrap_or(line.len())]).ok()? {
-            let verb = words.get(if words.get(1).is_some_and(|it| it == "-C") {
-                3
-            } else {
-                1
-            });
+            let has_folder = words.get(1).is_some_and(|it| it == "-C");
+            let verb = words.get(if has_folder { 3 } else { 1 });
             let (program, verb) = (&words[0], verb.map_or("", String::as_str));
             let is_harmless =
                 is_among(program, HARMLESS) || (program == "git" && is_among(verb, READING_GIT));

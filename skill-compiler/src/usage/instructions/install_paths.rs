@@ -44,7 +44,9 @@ pub(super) fn check(skill: &Subject<'_>, document: &Document<'_>, findings: &mut
             count += 1;
         }
     }
-    let Some((mention, above, agent)) = first else {
+    // A path for another agent is mostly in a passage for that agent alone.
+    let is_named = skill.options.levels.is_named(Lint::InstallPath);
+    let Some((mention, above, agent)) = first.filter(|it| is_named || it.2 == ".claude") else {
         return;
     };
     let is_elsewhere = |target: &&Target| match target {

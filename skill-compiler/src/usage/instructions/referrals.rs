@@ -116,12 +116,8 @@ fn referral(document: &Document<'_>, name: &str, form: Form) -> Option<Referral>
         _ if before.ends_with("Skill(") => true,
         // "Use `/name`" is mostly a line for the user to read.
         Form::Near if before.ends_with('/') => {
-            let verbs = if before.ends_with("`/") {
-                "run invoke call"
-            } else {
-                "invoke call"
-            };
-            sentence.orders(verbs) && sentence.follows(1, CALLING)
+            let is_run = before.ends_with("`/") && sentence.orders("run");
+            (is_run || sentence.orders("invoke call")) && sentence.follows(1, CALLING)
         }
         Form::Near => {
             sentence.orders(CALLING)
