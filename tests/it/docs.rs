@@ -8,10 +8,14 @@ const INTRODUCTION: &str = "\
 
 <!-- Made from skill-format/src/lint. To write it again: UPDATE_DOCS=1 cargo test docs -->
 
-Set levels with `allow(..)`, `warn(..)` and `deny(..)` in the macros, with `-A`, `-W` and `-D` on the
-command line, on a `Loader`, or once for all in the [package's settings][checking#package-settings]. Each takes
-a lint or a group, and a lint's own level beats its group's. `include-skill explain LINT` prints an
-entry of this page.
+```sh
+include-skill check skills -D strict -A outside_link -W pedantic
+include-skill explain outside_link    # prints its entry of this page
+```
+
+Set levels with `-A`, `-W` and `-D`, with `allow(..)`, `warn(..)` and `deny(..)` in the macros or on a `Loader`, or
+in the [package's settings][checking#package-settings]. Each takes a lint or a group, and a lint's own level beats
+its group's. What counts “only by name” is reported where a level is set for that very lint.
 
 Two more names stand for whatever would warn:
 

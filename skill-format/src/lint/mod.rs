@@ -126,176 +126,164 @@ macro_rules! lints {
 lints! {
     Fatal "fatal" DENY {
         SkillNotFound "skill_not_found"
-        "The path leads to no `SKILL.md`. Letter case counts on every system, so that what builds \
-         on a laptop also builds on Linux."
+        "The path leads to no `SKILL.md`. Letter case counts on every system."
         "Correct the path, or rename the file to `SKILL.md`."
 
         UnreadableFile "unreadable_file"
-        "A file of the skill cannot be embedded: a dangling link, a loop of links, a FIFO or \
-         device, a file without read permission, or a name that is not UTF-8."
-        "Mend or remove the file, or leave it out with `exclude`."
+        "A file cannot be embedded: a dangling link, a loop of links, a FIFO or device, no read \
+         permission, or a name that is not UTF-8."
+        "Mend, remove or `exclude` the file."
 
         InvalidEncoding "invalid_encoding"
         "`SKILL.md` is not UTF-8. A byte order mark and CRLF line ends are fine."
-        "Save the file as UTF-8."
+        "Save it as UTF-8."
 
         MissingFrontmatter "missing_frontmatter"
-        "The frontmatter is absent, is never closed, or starts below line 1, where agents do not \
-         look for it."
-        "Start the file with a `---` line, the fields, and another `---` line."
+        "The frontmatter is absent, is never closed, or starts below line 1."
+        "Start the file with the fields between two `---` lines."
 
         InvalidYaml "invalid_yaml"
         "The frontmatter is not a YAML map."
-        "Write one `key: value` a line, indent with spaces, and quote values that hold punctuation."
+        "Write one `key: value` a line, indent with spaces, and quote values with punctuation."
 
         DuplicateField "duplicate_field"
-        "A key appears twice in one map, and loaders disagree on which one wins. The spellings of \
-         a known field with hyphens and with underscores count as one."
-        "Keep one of them."
+        "A key appears twice in one map, and loaders disagree on which wins. A known field is the same \
+         with hyphens or underscores."
+        "Keep one."
 
         MissingField "missing_field"
-        "`name` or `description` is absent, empty or not text. A model chooses a skill by these two."
+        "`name` or `description` is absent, empty or not text."
         "Add the field."
 
         InvalidHook "invalid_hook"
-        "`hooks` has the wrong shape, or a matcher is not a regex. A hook may be a guard, so it is \
-         never dropped silently."
+        "`hooks` has the wrong shape, or a matcher is not a regex. A hook may be a guard, so none is \
+         dropped silently."
         "Give each event a list of `{matcher, hooks: [{type, command, timeout}]}`."
 
         DuplicateSkill "duplicate_skill"
-        "Two different skills of one folder have the same name, or names that give the same Rust \
-         item. Equal copies count as one skill, and `check` lets each plugin have its own names."
-        "Rename or remove one of them."
+        "Two skills of one folder have the same name or Rust item. Equal copies count as one, and \
+         `check` lets each plugin have its own names."
+        "Rename or remove one."
 
         LimitExceeded "limit_exceeded"
-        "The skill is past one of the limits that keep a build's time and memory bounded."
-        "Move text into resources, or leave large files out with `exclude`."
+        "The skill is past a limit that bounds a build's time and memory."
+        "Move text into resources, or `exclude` large files."
 
         InvalidSetting "invalid_setting"
         "A value in `[package.metadata.include-skill]` has the wrong type, names no lint, or is no \
          glob. Or the baseline cannot be read."
-        "Correct the value in `Cargo.toml`."
+        "Correct `Cargo.toml`."
     }
     Correctness "correctness" DENY {
         UnquotedValue "unquoted_value"
-        "A top-level value on one line is not YAML until it is quoted: it holds `: `, starts with \
-         a backtick or `@`, or looks like `[a] [b]`. Strict loaders drop the whole skill. If \
-         allowed, the rest of the line is the value."
-        "Put the value in double quotes."
+        "A top-level value on one line needs quotes: it holds `: `, starts with a backtick or `@`, or \
+         looks like `[a] [b]`. Strict loaders drop the skill. If allowed, the rest of the line is the \
+         value."
+        "Put it in double quotes."
 
         TruncatedValue "truncated_value"
-        "An unquoted description holds ` #word`, or starts with `!word`. YAML takes the one for a \
-         comment and the other for a tag, so the model never sees that text."
-        "Put the value in double quotes."
+        "An unquoted description holds ` #word` or starts with `!word`, which YAML drops as a comment \
+         or a tag."
+        "Put it in double quotes."
 
         InvalidName "invalid_name"
-        "A name is 1 to 64 lowercase letters, digits and single inner hyphens. The letters of any \
-         script count."
+        "A name is not 1 to 64 lowercase letters of any script, digits and single inner hyphens."
         "Rename the skill and its folder."
 
         NameMismatch "name_mismatch"
-        "`name` differs from the name of the skill's folder. Some agents refuse such a skill, and \
-         others know it by the folder."
-        "Rename one to match the other."
+        "`name` differs from the folder's name. Some agents refuse such a skill, and others know it by \
+         the folder."
+        "Rename either."
 
         FieldTooLong "field_too_long"
         "`description` is over 1,024 characters, or `compatibility` is over 500."
         "Move the detail into the instructions."
 
         InvalidField "invalid_field"
-        "A known optional field has the wrong type or value. If allowed, the field is unset, except \
-         that an invalid tool list allows no tool at all."
-        "Write the value in the form that the diagnostic shows."
+        "A known optional field has the wrong type or value. If allowed, it is unset, but an invalid \
+         tool list allows no tool."
+        "Write it as the diagnostic shows."
 
         MisspelledField "misspelled_field"
-        "An unknown field is a slip away from a known one that is absent, so a restriction such as \
-         `allowed-tools` may be having no effect. A slip is letter case or, in names of seven or \
-         more letters, one edit. `version` and `when_to_use` are not checked."
+        "An unknown field differs from an absent known one by letter case or, from seven letters on, by \
+         one edit. `version` and `when_to_use` are not checked."
         "Correct the spelling."
 
         DeadLink "dead_link"
-        "A link or image in `SKILL.md` names a Markdown file, or a file under `scripts/`, \
-         `references/` or `assets/`, that the skill does not hold."
+        "A link or image in `SKILL.md` names a missing Markdown file, or one under `scripts/`, \
+         `references/` or `assets/`."
         "Correct the link, or add the file."
 
         MissingResource "missing_resource"
-        "The instructions name a file after `${SKILL_DIR}/`, or a hook names one after `./`, that \
-         the skill does not hold. In the instructions only Markdown files and those under \
-         `scripts/`, `references/` or `assets/` count, since others may be output."
+        "A missing file is named after `./` in a hook, or after `${SKILL_DIR}/` in the instructions, \
+         where only the kinds that `dead_link` covers count."
         "Correct the path, or add the file."
 
         UnknownArgument "unknown_argument"
-        "The skill declares `arguments`, and a `{{name}}` outside code is not among them. The \
-         model would see the braces."
-        "Declare the argument or correct its name. Put literal braces in a code span."
+        "A `{{name}}` outside code is not among the `arguments` that the skill declares."
+        "Declare or correct it. Put literal braces in a code span."
 
         HiddenText "hidden_text"
-        "`SKILL.md` holds bidirectional overrides or isolates, or tag characters outside a flag \
-         emoji. With them a model reads other text than a reviewer sees."
+        "`SKILL.md` holds bidirectional overrides or isolates, or tag characters outside a flag emoji, \
+         so a model reads other text than a person sees."
         "Delete the characters."
 
         CaseCollision "case_collision"
-        "Two paths differ only by letter case, and are one path on Windows and macOS."
-        "Rename one of them."
+        "Two paths differ only by letter case, which Windows and macOS ignore."
+        "Rename one."
 
         OutsideSymlink "outside_symlink"
-        "A symbolic link leads out of the skill's folder. It is left out even if the lint is \
-         allowed, so that a skill cannot carry off a file of the machine that builds it."
+        "A symbolic link leads out of the skill's folder. It is left out even if the lint is allowed."
         "Copy the file in, or name the link with `include` or `exclude`."
 
         UnpackagedFile "unpackaged_file"
-        "From `check --package`: `cargo package` would leave out a file of the skill. The published \
-         crate may still build, with part of the skill."
-        "Cover the file with `include` in `Cargo.toml`, and keep it from `exclude`, from \
-         `.gitignore` and from any folder that has a `Cargo.toml`."
+        "From `check --package`: `cargo package` would leave out a file of the skill."
+        "Cover it with Cargo's `include`, and keep it from `exclude`, `.gitignore` and any folder with \
+         a `Cargo.toml`."
 
         PackagedSecret "packaged_secret"
         "From `check --package`: `cargo package` would publish a file among the skills whose name \
-         usually holds credentials. The macros leave it out of the program, but not out of the crate."
-        "Move the file away, or name it with `exclude` in `Cargo.toml`."
+         usually holds credentials. The macros keep it only out of the program."
+        "Move it away, or name it in Cargo's `exclude`."
 
         OutsidePackage "outside_package"
-        "From `check --package`: the skill is not in the package's folder, and a published crate \
-         holds nothing else."
-        "Move the skill into the package, or name the right package with `--manifest-path`."
+        "From `check --package`: the skill is outside the package's folder, so it is not published."
+        "Move it in, or name the right package with `--manifest-path`."
     }
     Suspicious "suspicious" WARN {
         OutsideLink "outside_link"
-        "A link in `SKILL.md` leaves the skill's folder. Its target does not travel with the skill, \
-         unless it is in a sibling or a plugin that is checked with it."
+        "A link in `SKILL.md` leaves the skill's folder, and its target is missing or does not travel \
+         with the skill."
         "Move the file into the skill, or link to a URL."
 
         DoubtfulLink "doubtful_link"
-        "A link names a file that the skill does not hold, of a kind that may belong to the \
-         user's project instead."
+        "A link names a missing file of a kind that may be the user's."
         "Add the file, or write the path as a code span."
 
         SecretFile "secret_file"
         "A file or folder has a name that usually holds credentials. It is left out even if the \
          lint is allowed."
-        "Move it away, or name it with `exclude`. If it is no secret, name it with `include`."
+        "Move it away or `exclude` it. If it is no secret, `include` it."
 
         NestedManifest "nested_manifest"
-        "The skill holds a `Cargo.toml`. `cargo package` silently drops a folder that has one, so a \
-         published crate would ship part of the skill."
-        "Rename the file, for instance to `Cargo.toml.template`."
+        "The skill holds a `Cargo.toml`, and `cargo package` silently drops a folder that has one."
+        "Rename it, as to `Cargo.toml.template`."
 
         UnsupportedHook "unsupported_hook"
         "A hook has an event or handler type that the runtime does not run."
-        "Use a `command` handler on a supported event, or allow the lint if the hook is meant for \
-         another agent."
+        "Use a `command` handler on a supported event, or allow it for another agent."
 
         IneffectiveField "ineffective_field"
-        "`auto_load` is set on a skill with no hooks. Arming hooks is all that it does."
+        "`auto_load`, which only arms hooks, is set on a skill with none."
         "Remove the field, or add hooks."
 
         EmptyBody "empty_body"
-        "Nothing follows the frontmatter, so activating the skill tells the model nothing."
+        "Nothing follows the frontmatter."
         "Write instructions below the closing `---`."
 
         LargeSkill "large_skill"
         "The skill has over 512 files or 16 MiB, which MCP hosts may refuse."
-        "Leave out what the model does not need with `exclude`."
+        "`exclude` what the model does not need."
 
         UnwatchedFolder "unwatched_folder"
         "From `check --package`: no build script names the skills' folder, so adding a file or a \
@@ -304,213 +292,205 @@ lints! {
     }
     Pedantic "pedantic" ALLOW {
         NonSpecField "non_spec_field"
-        "A field is outside the six of the open Agent Skills format, or `metadata` is nested. Some \
-         upload services refuse such a skill."
+        "A field is outside the open Agent Skills format, or `metadata` is nested. Some upload services \
+         refuse that."
         "Keep to `name`, `description`, `license`, `compatibility`, `allowed-tools` and a flat \
          `metadata`."
 
         MissingMention "missing_mention"
-        "A code span names a file under `scripts/`, `references/` or `assets/` that the skill does \
-         not hold. Many such mentions are only examples."
+        "A code span names a missing file under `scripts/`, `references/` or `assets/`. Many are only \
+         examples."
         "Correct the path, or add the file."
 
         LongBody "long_body"
-        "The instructions are over 500 lines, all of which enter the model's context on activation."
-        "Move detail into files under `references/`, which the model reads when it needs them."
+        "The instructions are over 500 lines, all of which enter the model's context."
+        "Move detail into files under `references/`."
     }
     Evals "evals" WARN {
         InvalidEvals "invalid_evals"
-        "`evals/evals.json`, or a list of triggers beside it, is not JSON or not a list of evals, \
-         or one of its evals has no prompt or nothing to check. `include-skill eval` cannot run it."
-        "Correct the file. If it is another tool's, leave it out with `exclude`."
+        "`evals/evals.json`, or a list of triggers beside it, is no JSON list of evals, or an eval has \
+         no prompt or nothing to check."
+        "Correct the file, or `exclude` it if it is another tool's."
 
         MissingEvalFile "missing_eval_file"
-        "An eval names an input, a script or a schema that is not in the skill's folder."
+        "An eval names an input, a script or a schema that the skill lacks."
         "Add the file under `evals/files/`, or correct the path."
     }
 
     Recordings "recordings" WARN {
         RecordedSecret "recorded_secret"
-        "From the command `check`: the recording of an eval holds a private key or a provider's \
-         token. Recordings are committed, though no build reads them."
+        "From the command `check`: an eval's recording holds a private key or a provider's token."
         "Revoke it, and record the eval again, which masks it."
     }
     Paths "paths" WARN {
         MissingFile "missing_file"
-        "A Markdown file names a file that the skill does not hold: in prose, a code span, a table, \
-         a command, or after `{baseDir}/`. Comments, examples, output, and the files of the user's \
-         project or of the repository around the skill are passed over."
+        "A Markdown file names a missing file of the skill, without a link. Comments, examples, output \
+         and the project's files are passed over."
         "Correct the path, or add the file."
 
         BrokenLink "broken_link"
-        "A link in a Markdown file other than `SKILL.md` leads to no file, from that file's folder \
-         or from the skill's. Or a link in any leads to a folder that is not there."
+        "A link outside `SKILL.md` leads to no file, from its own folder or the skill's. Or any link \
+         leads to a missing folder."
         "Correct the link, or add the file."
 
         EscapingLink "escaping_link"
-        "A link in a Markdown file other than `SKILL.md` leaves the skill's folder, and not for a \
-         sibling or a plugin that is checked with it."
+        "As `outside_link`, in another Markdown file."
         "Move the file into the skill, or link to a URL."
 
         DeadAnchor "dead_anchor"
-        "A link's `#anchor` is none that GitHub makes of the target's headings, and no `id` or \
-         `name` there."
+        "A link's `#anchor` is no heading of its target, as GitHub spells them, and no `id` or `name` \
+         there."
         "Correct the anchor."
     }
     Damage "damage" WARN {
         UnclosedFence "unclosed_fence"
-        "A fenced block of a Markdown file is never closed, so what follows it reads as code."
-        "Close the block. To show a fence inside one, give the outer fence more backticks."
+        "A fenced block is never closed, so what follows reads as code."
+        "Close it. To show a fence inside one, give the outer more backticks."
 
         NotUtf8 "not_utf8"
-        "A Markdown file other than `SKILL.md` is not UTF-8, so a model cannot read it as text."
-        "Save the file as UTF-8."
+        "A Markdown file other than `SKILL.md` is not UTF-8."
+        "Save it as UTF-8."
 
         ConflictMarker "conflict_marker"
-        "A text file holds the markers of a merge conflict. Code that shows them in a text about \
-         merging is passed over."
+        "A text file holds the markers of a merge conflict, other than as code in a text about merging."
         "Resolve the conflict."
 
         LfsPointer "lfs_pointer"
-        "A file is a Git LFS pointer, and its content was never fetched."
-        "Run `git lfs pull`. Cargo does not fetch LFS files for a git dependency."
+        "A file is a Git LFS pointer."
+        "Run `git lfs pull`. Cargo does not for a git dependency."
 
         FlattenedSymlink "flattened_symlink"
-        "A file holds only a path. Git writes a symbolic link so where it may not make one, as on \
-         Windows."
+        "A file holds only a path, as git writes a symbolic link where it may not make one."
         "Set `core.symlinks` and check out again, or copy the target in."
 
         NotExecutable "not_executable"
-        "A command or a hook runs a script by its path, and the script is not executable."
-        "Run `chmod +x` on it, or name its interpreter in the command."
+        "A command or a hook runs a script that is not executable. Prose outside `SKILL.md` counts only \
+         by name."
+        "Run `chmod +x`, or name its interpreter."
 
         CrlfShebang "crlf_shebang"
         "A `#!` line ends in a carriage return, so Unix finds no such interpreter."
-        "Save the script with LF line ends, and keep them with `eol=lf` in `.gitattributes`."
+        "Save it with LF, and keep that with `eol=lf` in `.gitattributes`."
 
         WindowsName "windows_name"
-        "Windows refuses a file's name, such as `aux.md` or `why?.md`, so the skill cannot be \
-         checked out or installed there."
+        "Windows refuses a file's name, such as `aux.md` or `why?.md`."
         "Rename the file."
     }
     Exposure "exposure" WARN {
         HiddenCharacter "hidden_character"
-        "A text file other than `SKILL.md` holds the characters that `hidden_text` looks for."
+        "As `hidden_text`, in another text file."
         "Delete the characters."
 
         EmbeddedSecret "embedded_secret"
-        "A text file holds a private key or a provider's token, which would be in every copy of the \
-         program. No diagnostic shows the value."
-        "Revoke it, and have the skill read it from an environment variable."
+        "A text file holds a private key or a provider's token that does not look made up. No \
+         diagnostic shows it."
+        "Revoke it, and read it from an environment variable."
 
         HomePath "home_path"
-        "A script or a command relies on a path into one person's home folder. Other such paths in \
-         Markdown are mostly examples, and count only where an option names this lint."
+        "A script or a command relies on one person's home folder. Other such paths in Markdown count \
+         only by name."
         "Name the skill's own files from its folder, and others from `~`."
     }
     Unused "unused" ALLOW {
         UnnamedFile "unnamed_file"
-        "No text of the skill names a file or a folder that holds it, so a model has no reason to \
-         open it."
-        "Say in the instructions when to use the file, or remove it."
+        "No text of the skill names a file or its folder."
+        "Say when to use it, or remove it."
     }
     Ineffective "ineffective" WARN {
         FieldSpelling "field_spelling"
-        "A field is spelt with underscores for hyphens, or the reverse. It works here, but Claude \
-         Code ignores it, and with it any restriction."
+        "A field has underscores for hyphens, or the reverse. It works here, but Claude Code ignores \
+         it."
         "Use the usual spelling, such as `allowed-tools`."
 
         JoinedTools "joined_tools"
-        "One item of a tool list names several tools, as in `[Read Bash]`. They count as several \
-         here, but other agents may look for one tool of that name."
+        "One item of a list names several tools, as in `[Read Bash]`. Other agents may take them for \
+         one."
         "Put commas between the tools."
 
         UnknownHookKey "unknown_hook_key"
-        "A hook, or the entry that holds it, has a key that no agent reads."
-        "Correct the key, or remove it."
+        "A hook or its entry has a key that no agent reads."
+        "Correct or remove it."
 
         IdleMatcher "idle_matcher"
-        "No tool or event can meet a hook's `matcher` or `if`, as with `matcher: Bash(git *)` or \
-         `mcp__server`, or the event has nothing to match."
+        "Nothing can meet a hook's `matcher` or `if`, as with `matcher: Bash(git *)` or `mcp__server`, \
+         or its event has nothing to match."
         "Match tools by name, and put conditions on their input under `if`."
 
         UnknownSetting "unknown_setting"
-        "A key of `[package.metadata.include-skill]` is not one that this release reads."
-        "Correct the key, or remove it."
+        "`[package.metadata.include-skill]` has a key that this release does not read."
+        "Correct or remove it."
 
         UnusedGlob "unused_glob"
-        "An `exclude` or `include` glob matches nothing in any skill that was checked, or a `skip` \
-         glob matches no skill. Globs start at each skill's folder, and `*` stays within one folder."
-        "Correct the glob, or remove it."
+        "An `exclude`, `include` or `skip` glob matches nothing. The first two start at each skill's \
+         folder, and `*` stays within one folder."
+        "Correct or remove it."
 
         MisnamedManifest "misnamed_manifest"
-        "A folder among the skills has a `SKILLS.md`, a `SKILL.md.txt` or the like, and no \
-         `SKILL.md`. It is passed over, here and by every agent."
+        "A folder has a `SKILLS.md`, a `SKILL.md.txt` or the like, and no `SKILL.md`, so every agent \
+         passes it over."
         "Rename the file to `SKILL.md`."
     }
     Baseline "baseline" WARN {
         StaleBaseline "stale_baseline"
-        "An entry of the baseline matches no finding, and would hide the fault if it came back. \
-         `strict` does not raise this lint."
+        "An entry of the baseline matches no finding. `strict` does not raise this lint."
         "Delete the entry, or run `check --save-baseline` again."
     }
     Drift "drift" DENY {
         CommandDrift "command_drift"
-        "From `verify::commands` or a `Verifier`: a skill shows a command that the program does not \
-         take, or says something else of it that is not true. No macro or `check` reports it, and no level changes it."
-        "Correct the skill. If the example is wrong on purpose, allow it in place with a comment."
+        "From `verify::commands` or a `Verifier`: a skill says something untrue of a program, such as a \
+         command that it does not take. No level changes it."
+        "Correct the skill, or allow the example with a comment."
     }
     Refused "refused" DENY {
         RefusedField "refused_field"
-        "With a target: it takes only the six fields of the open format, and the skill has another."
-        "Remove the field, or allow the lint and upload what `pack` makes, which leaves it out."
+        "With a target: it takes only the six fields of the open format."
+        "Remove the field, or allow the lint and upload what `pack` makes without it."
 
         RefusedText "refused_text"
         "With a target: it would refuse the name or the description, for a reserved word, an angle \
-         bracket, a letter outside ASCII, or its length."
+         bracket, a letter outside ASCII, or length."
         "Rename the skill, or reword the description."
 
         RefusedFiles "refused_files"
-        "With a target: it would refuse the files, for their number, their size, a name, or a \
-         second `SKILL.md`."
-        "Rename the files, or leave them out with `exclude`."
+        "With a target: it would refuse the files, for their number, size or names, or a second \
+         `SKILL.md`."
+        "Rename or `exclude` them."
 
         ByteOrderMark "byte_order_mark"
-        "With a target: it finds no frontmatter in a `SKILL.md` that starts with a byte order mark."
-        "Save the file as UTF-8 without one. `pack` leaves it out."
+        "With a target: it finds no frontmatter after a byte order mark."
+        "Save `SKILL.md` without one, as `pack` does."
     }
     Portability "portability" WARN {
         RewrittenText "rewritten_text"
-        "With a target: its model would not see the text as it is written. Claude Code puts an \
-         argument in place of `$1`, which may be a price or a column of awk, and cuts long listings."
+        "With a target: it changes the text. Claude Code puts an argument in place of `$1`, even in a \
+         price or in awk, and cuts long listings."
         "Write `\\$1` in prose, `$(1)` in awk and `${1}` in a shell, or shorten the text."
 
         UnfilledPlaceholder "unfilled_placeholder"
-        "With a target: it does not fill in a placeholder that is filled in here."
+        "With a target: it does not fill in one of our placeholders."
         "Write `${CLAUDE_SKILL_DIR}` for `${SKILL_DIR}`, and `$name` for `{{name}}`."
 
         IgnoredRestriction "ignored_restriction"
         "With a target: a restriction or a hook would have no effect there."
-        "Say it in the target's own way, as the diagnostic shows, or do not rely on it there."
+        "Say it in the target's way, as the diagnostic shows."
 
         LargeUpload "large_upload"
-        "With a target: it limits the size of the zip, and the files are larger than that."
+        "With a target: the files are larger than its limit for a zip."
         "Run `pack`, which fails if they do not compress enough."
     }
     Instructions "instructions" WARN {
         ScriptArgument "script_argument"
-        "A command gives a script of the skill a flag or a verb that is nowhere in the script or \
-         in what it imports."
+        "A command gives a script of the skill a flag or a verb that is nowhere in it or its imports."
         "Correct the command, or the script."
 
         MissingSkill "missing_skill"
-        "The model is sent to a skill that is not among those which are checked together, and \
-         whose name starts as one of theirs does."
-        "Correct the name, or say where to install that skill from."
+        "The model is sent to a skill that is not among those checked, and one of their names starts \
+         alike."
+        "Correct the name, or say where to install it from."
 
         UserOnlySkill "user_only_skill"
-        "The model is told to call a skill of the set that has `disable-model-invocation`."
-        "Have it ask the user to call the skill, or remove the field."
+        "`SKILL.md` orders a call of a skill that has `disable-model-invocation`."
+        "Have the user call it, or remove the field."
 
         BrokenContinuation "broken_continuation"
         "A comment or a blank follows the `\\` that should continue a shell command."
@@ -522,12 +502,12 @@ lints! {
     }
     Tools "tools" WARN {
         UnlistedTool "unlisted_tool"
-        "The instructions call for a tool that `allowed-tools` leaves out, or that \
-         `disallowed-tools` bans."
+        "A plain order uses a tool that `allowed-tools` leaves out, or that `disallowed-tools` bans."
         "List the tool, or reword the step."
 
         UnlistedCommand "unlisted_command"
-        "No `Bash` rule of `allowed-tools` covers a shell line or an example of the instructions."
+        "No `Bash` rule of `allowed-tools` covers a shell line, an ordered command or a script of the \
+         skill. Other examples count only by name."
         "Add a rule, or write the command as its rule has it."
 
         MisspelledTool "misspelled_tool"
@@ -540,8 +520,8 @@ lints! {
     }
     Shipped "shipped" WARN {
         ModuleType "module_type"
-        "A script for Node.js is CommonJS or an ES module, and neither its name nor a \
-         `package.json` of the skill says so. The user's project then decides."
+        "Neither its name nor a `package.json` of the skill gives a script's module type, so the user's \
+         project decides. A plugin's count only by name."
         "End its name in `.cjs` or `.mjs`."
 
         ScriptSyntax "script_syntax"
@@ -557,8 +537,7 @@ lints! {
         "Type the characters again."
 
         StrayTag "stray_tag"
-        "A Markdown file has a tag such as `</content>` that closes nothing, as a model leaves \
-         that wrote the file."
+        "A Markdown file has a tag such as `</content>` that closes nothing."
         "Delete it."
 
         SecondFrontmatter "second_frontmatter"
@@ -567,17 +546,18 @@ lints! {
     }
     Agents "agents" WARN {
         BuiltinName "builtin_name"
-        "With a target: Claude Code or Gemini CLI has a command of the skill's name."
+        "With a target: Claude Code or Gemini CLI has a command of the skill's name. A plugin's skills, \
+         and hidden copies, count only by name."
         "Rename the skill."
 
         ForkAsks "fork_asks"
-        "With a target: a skill with `context: fork` asks the user, which a subagent of Claude \
-         Code cannot."
+        "With a target: a skill with `context: fork` orders a question to the user, which Claude Code's \
+         subagents cannot ask."
         "Remove the field, or take the answer as an argument."
 
         InstallPath "install_path"
-        "With a target: a file of the skill is named under a folder such as `~/.claude/skills`, \
-         where the target does not install it."
+        "With a target: a file of the skill is named under `.claude/skills`, where the target does not \
+         install it. Other agents' folders count only by name."
         "Name the file from the skill's folder."
 
         CodexSettings "codex_settings"
@@ -585,18 +565,16 @@ lints! {
         "Correct it, as the diagnostic shows."
 
         NestedArchive "nested_archive"
-        "With a target: the skill holds a zip, and claude.ai refuses an upload that does."
-        "Unpack it, or leave it out with `exclude`."
+        "With a target: the skill holds a zip, which claude.ai refuses."
+        "Unpack or `exclude` it."
     }
     Hints "hints" ALLOW {
         UnknownSkill "unknown_skill"
-        "As `missing_skill`, for a name that is like none in the set. Many are other collections' \
-         skills."
-        "Correct the name, or say where to install that skill from."
+        "As `missing_skill`, for a name like none in the set. Many are other collections' skills."
+        "Correct the name, or say where to install it from."
 
         MaintainerNotes "maintainer_notes"
-        "An `AGENTS.md`, `CLAUDE.md` or `GEMINI.md` ships with the skill, and its instructions do \
-         not name it."
+        "An `AGENTS.md`, `CLAUDE.md` or `GEMINI.md` ships, and the instructions do not name it."
         "Leave it out with `exclude`."
     }
 }
