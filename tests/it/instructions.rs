@@ -67,7 +67,7 @@ fn a_script_lacks_a_flag_or_a_verb() {
         ),
         (
             "scripts/weigh.sh",
-            "ROOT=$(pwd || true)\nLEAF=$1\ncase \"$1\" in\n  --fast) ;;\nesac\n",
+            "# (it is in grams)\nROOT=$(pwd || true)\nLEAF=$1\ncase \"$1\" in\n  --fast) ;;\nesac\n",
         ),
         ("scripts/wrap.sh", "test -n \"$1\"\nexec kettle \"$@\"\n"),
         (

@@ -241,10 +241,10 @@ pub(super) fn is_runner(word: &str) -> bool {
 
 fn has_verbs(text: &str, language: Language) -> bool {
     let is_arm = |piece: &str| {
-        let piece = piece.rsplit(" in ").next().unwrap_or(piece).trim_start();
         let arm = piece.split_once(')').map_or("", |(arm, _)| arm);
         let is_choice = |word: &str| is_verb(word.trim_matches(['"', ' '])) && word != "help";
-        !arm.contains('(') && arm.split('|').any(is_choice)
+        let choices = arm.rsplit(" in ").next().unwrap_or(arm).trim_start();
+        !arm.contains('(') && choices.split('|').any(is_choice)
     };
     // The first argument of argparse that is no flag.
     let first = text
