@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::{Reply, ReplyStream, Runtime, Session, Update};
 use serde_json::{Value, json};
 
@@ -55,7 +56,7 @@ impl Conversation {
             Some((path, json)) => {
                 recall(json, &flags);
                 let resumed = runtime.resume(json).await.map_err(failure);
-                resumed.with_context(|| format!("cannot resume {path:?}"))?
+                resumed.with_context(|| format!("cannot resume {:?}", slashed(path)))?
             }
             None => runtime.session().await.map_err(failure)?,
         };

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::ensure;
 use include_skill::Loader;
 use include_skill_eval::{Agent, Eval, Evals, Record, Runner};
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::EventKind;
 
 use super::eval_advice::{self, Advice};
@@ -259,7 +260,7 @@ impl EvalArgs {
             Format::Json => terminal::note(&summary.to_string()),
         }
         if let Some(folder) = &self.report {
-            terminal::note(&format!("report: {}", folder.join("report.html").display()));
+            terminal::note(&format!("report: {}", slashed(&folder.join("report.html"))));
         }
         plan.finish()?;
         advice.print(summary.has_passed());

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::Hint;
 
 use super::home::{may_advise, to_write};
@@ -67,7 +68,7 @@ pub(super) fn advice(hint: &Hint) -> Option<String> {
 
 /// A flag and its path, as they can be pasted into a shell.
 pub(super) fn with_path(flag: &str, path: impl AsRef<Path>) -> String {
-    let path = path.as_ref().to_string_lossy();
-    let quoted = shlex::try_quote(&path).unwrap_or(path.as_ref().into());
+    let path = slashed(path.as_ref());
+    let quoted = shlex::try_quote(&path).unwrap_or(path.as_str().into());
     format!("{flag} {quoted}")
 }

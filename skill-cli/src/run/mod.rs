@@ -20,6 +20,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use include_skill::Loader;
 use include_skill_core::inner::join_words;
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::model::ModelErrorKind;
 use include_skill_runtime::{ErrorKind, EventKind, Invocation, Preview, Reply, Runtime, Session};
 
@@ -263,9 +264,10 @@ async fn answer(
 }
 
 fn read_schema(path: &Path) -> anyhow::Result<serde_json::Value> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {path:?}"))?;
+    let text = std::fs::read_to_string(path)
+        .with_context(|| format!("cannot read {:?}", slashed(path)))?;
     serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .with_context(|| format!("{path:?} is not JSON"))
+        .with_context(|| format!("{:?} is not JSON", slashed(path)))
 }
 
 fn describe(preview: &Preview, needs: &[String]) -> String {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use include_skill_format::places::paths::resolved;
+use include_skill_format::places::paths::{resolved, slashed};
 use include_skill_runtime::process::LocalExecutor;
 use include_skill_runtime::{Limits, RuntimeBuilder, Shell};
 
@@ -138,7 +138,8 @@ impl Powers {
     pub(super) fn create_writable(&self) -> anyhow::Result<()> {
         let mut missing = self.writable.iter().filter(|path| !path.exists());
         missing.try_for_each(|path| {
-            std::fs::create_dir_all(path).with_context(|| format!("cannot create {path:?}"))
+            std::fs::create_dir_all(path)
+                .with_context(|| format!("cannot create {:?}", slashed(path)))
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use include_skill_disk::{Snapshot, is_changed};
-use include_skill_format::places::paths::resolved;
+use include_skill_format::places::paths::{resolved, slashed};
 use include_skill_runtime::Session;
 use serde_json::{Deserializer, Value};
 
@@ -29,7 +29,7 @@ impl SessionFile {
         };
         Ok(Self {
             path: path.to_owned(),
-            seen: read().with_context(|| format!("cannot resume {path:?}"))?,
+            seen: read().with_context(|| format!("cannot resume {:?}", slashed(path)))?,
         })
     }
 
@@ -58,20 +58,23 @@ impl SessionFile {
             true => "something else wrote it during this run".to_owned(),
             false => error.to_string(),
         };
-        bail!("{why}, so this run's session is in {kept:?}")
+        bail!("{why}, so this run's session is in {:?}", slashed(&kept))
     }
 
     fn unwritable(&self) -> String {
-        format!("cannot write {:?}", self.path)
+        format!("cannot write {:?}", slashed(&self.path))
     }
 }
 
 /// Fails if both flags name one file, which need not exist yet.
 pub(super) fn ensure_two(session: Option<&Path>, events: Option<&Path>) -> anyhow::Result<()> {
     match session.zip(events) {
-        Some((session, events)) if resolved(session) == resolved(events) => Err(terminal::usage(
-            format!("`--session` and `--events` both name {events:?}; give each a file of its own"),
-        )),
+        Some((session, events)) if resolved(session) == resolved(events) => {
+            Err(terminal::usage(format!(
+                "`--session` and `--events` both name {:?}; give each a file of its own",
+                slashed(events)
+            )))
+        }
         _ => Ok(()),
     }
 }
@@ -88,7 +91,7 @@ pub(super) fn create_events(path: &Path) -> anyhow::Result<File> {
         );
         Ok(File::create(path)?)
     };
-    create().with_context(|| format!("cannot write {path:?}"))
+    create().with_context(|| format!("cannot write {:?}", slashed(path)))
 }
 
 fn starts_with_event(path: &Path) -> io::Result<bool> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use include_skill::Report;
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::model::{Image, Providers};
 use include_skill_runtime::{
     Command, Discovery, EventKind, Invocation, Limits, ResultMode, Runtime, RuntimeBuilder,
@@ -181,7 +182,11 @@ impl Setup {
             missing.observe(event.kind(), &powers);
         });
         for folder in &self.skills {
-            ensure!(folder.exists(), "--skills {folder:?} does not exist");
+            ensure!(
+                folder.exists(),
+                "--skills {:?} does not exist",
+                slashed(folder)
+            );
             builder = builder.discover(Discovery::root(folder).trusted());
         }
         let projects = self.powers.workspace.iter().map(Discovery::project);
@@ -255,10 +260,9 @@ impl Setup {
             }
             commands.push(command);
         }
-        let images = self
-            .image
-            .iter()
-            .map(|path| read_image(path).with_context(|| format!("cannot attach {path:?}")));
+        let images = self.image.iter().map(|path| {
+            read_image(path).with_context(|| format!("cannot attach {:?}", slashed(path)))
+        });
         let images = images.collect::<anyhow::Result<Vec<_>>>()?;
         let forced = self.model.clone().filter(|_| self.force_model);
         Ok(for_any_call(move |call| {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use include_skill_format::places::paths::slashed;
+
 use super::RuntimeBuilder;
 use crate::error::{Error, ErrorKind};
 use crate::process::Executor;
@@ -158,11 +160,8 @@ pub(super) fn check(config: &mut WorkspaceConfig) -> Result<(), Error> {
     }
     for path in &mut config.readable {
         let unusable = |error| {
-            Error::caused(
-                ErrorKind::Configuration,
-                &format!("cannot read {path:?}"),
-                error,
-            )
+            let at = format!("cannot read {:?}", slashed(path));
+            Error::caused(ErrorKind::Configuration, &at, error)
         };
         *path = path
             .canonicalize()
@@ -170,14 +169,14 @@ pub(super) fn check(config: &mut WorkspaceConfig) -> Result<(), Error> {
             .map_err(unusable)?;
     }
     for path in &mut config.writable {
-        *path = check_writable(path, &format!("writable path {path:?}"))?;
+        *path = check_writable(path, &format!("writable path {:?}", slashed(path)))?;
     }
     config.folder = config.folder.as_deref().map(check_workspace).transpose()?;
     Ok(())
 }
 
 pub(super) fn check_workspace(given: &Path) -> Result<PathBuf, Error> {
-    let at = format!("workspace {given:?}");
+    let at = format!("workspace {:?}", slashed(given));
     let folder = check_writable(given, &at)?;
     if !folder.is_dir() {
         return Err(Error::configuration(format!("{at}: not a folder")));

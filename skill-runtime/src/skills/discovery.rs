@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use include_skill_core::inner;
 use include_skill_core::{Diagnostic, Level, Loader, Report, Skill};
 use include_skill_format::places::agents;
+use include_skill_format::places::paths::slashed;
 
 use super::{Entry, Source};
 
@@ -156,8 +157,8 @@ pub(crate) fn search(
         };
         for report in place.reports(&mut seen) {
             findings.diagnostics.extend_from_slice(report.diagnostics());
-            let path = report.path();
-            let mut skip = |why: &str| findings.skipped.push(format!("skipped {path:?}: {why}"));
+            let (path, shown) = (report.path(), slashed(report.path()));
+            let mut skip = |why: &str| findings.skipped.push(format!("skipped {shown:?}: {why}"));
             if size > BUDGET {
                 skip(&format!(
                     "discovered skills are over the limit of {} MiB",
@@ -182,7 +183,9 @@ pub(crate) fn search(
             match (entries.get(skill.name()), origins.get(skill.name())) {
                 // The folders of different agents often link to one skill.
                 (Some(winner), _) if winner.skill == skill => {}
-                (Some(_), Some(winner)) => skip(&format!("it is shadowed by {winner:?}")),
+                (Some(_), Some(winner)) => {
+                    skip(&format!("it is shadowed by {:?}", slashed(winner)))
+                }
                 (Some(_), None) => skip("it is shadowed by a registered skill"),
                 (None, _) => {
                     size += skill.source().len();

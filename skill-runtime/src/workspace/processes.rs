@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use include_skill_format::hook::paths::SKILL_DIR_VARIABLES;
+use include_skill_format::places::paths::slashed;
 use include_skill_format::places::plugin::PLUGIN_ROOT_VARIABLE;
 
 use super::{Workspace, WorkspaceConfig, copies};
@@ -31,7 +32,7 @@ impl WorkspaceConfig {
             (false, true) => " It has no network, and on localhost it reaches only what it starts.",
             (false, false) => " It has no network, not even localhost.",
         };
-        let writable = self.writable.iter().map(|path| format!(" or {path:?}"));
+        let writable = (self.writable.iter()).map(|path| format!(" or {:?}", slashed(path)));
         format!(
             "A process is killed after {:?}, and what it started ends with it.{network} Files in \
              /tmp and $HOME are gone after this session, so put results in the workspace{}.",

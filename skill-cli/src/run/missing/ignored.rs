@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use include_skill_format::places::paths::slashed;
 use include_skill_format::places::plugin;
 
 use crate::terminal;
@@ -33,7 +34,8 @@ pub(in crate::run) fn warn_of_ignored<'a>(
         let (hooks, agents) = (root.join("hooks/hooks.json"), root.join("agents"));
         if hooks.is_file() {
             terminal::note(&format!(
-                "warning: {hooks:?} is ignored: only the hooks in a skill's frontmatter run"
+                "warning: {:?} is ignored: only the hooks in a skill's frontmatter run",
+                slashed(&hooks)
             ));
         }
         let files = fs::read_dir(&agents)
@@ -50,7 +52,8 @@ pub(in crate::run) fn warn_of_ignored<'a>(
         if let Some(first) = names.first() {
             let (count, first) = (terminal::count(names.len(), "subagent"), agents.join(first));
             terminal::note(&format!(
-                "warning: {count}, such as {first:?}, will be ignored: `Task` and forks get only their prompt"
+                "warning: {count}, such as {:?}, will be ignored: `Task` and forks get only their prompt",
+                slashed(&first)
             ));
         }
     }

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use include_skill_format::places::paths::slashed;
 use include_skill_runtime::Hint;
 
 use super::guess::{FETCHES, INSTALLS, NPM_PREFIX, SERVERS, installs_globally};
@@ -159,16 +160,19 @@ fn folder(line: &str, input: &str, powers: &Powers) -> Option<Lack> {
         .skip(1)
         .filter_map(|rest| rest.split_whitespace().next());
     if is_read_only || has(line, CREATING) || targets.any(|target| target.contains(name)) {
-        let problem = format!("a process could not write {path:?}");
+        let problem = format!("a process could not write {:?}", slashed(&path));
         return Some(Lack::to_write(
             problem,
             &path,
             has(line, "mkdir|create directory|directories"),
         ));
     }
-    let hint = Hint::Readable(path.to_string_lossy().into_owned());
-    Lack::of_hint(&format!("a process could not read {path:?}"), &hint)
-        .filter(|_| path.exists() && !powers.shows(&path))
+    let hint = Hint::Readable(slashed(&path));
+    Lack::of_hint(
+        &format!("a process could not read {:?}", slashed(&path)),
+        &hint,
+    )
+    .filter(|_| path.exists() && !powers.shows(&path))
 }
 
 /// The rest of a path that leads into one of the session's private folders.

@@ -51,7 +51,8 @@ impl PathFilter {
                 continue;
             };
             return Err(format!(
-                "outside the tool scope of skill {skill:?}: {real:?} {why}"
+                "outside the tool scope of skill {skill:?}: {:?} {why}",
+                slashed(real)
             ));
         }
         Ok(())
