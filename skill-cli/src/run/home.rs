@@ -12,7 +12,8 @@ const SHARED: &str = ".config|.local|.local/share|.local/state|.cache|.claude|.c
 /// Beside the usual secrets, these hold keys or a browser's cookies, or start programs.
 const PRIVATE: &str = ".bashrc|.bash_profile|.zshrc|.zshenv|.zprofile|.profile|.gitconfig|.git-credentials|.config/git|\
                        .claude.json|.claude/.credentials.json|.claude/settings.json|.claude/hooks|\
-                       .codex/auth.json|.config/chromium|.config/google-chrome|.mozilla";
+                       .codex/auth.json|.codex/config.toml|.config/autostart|.config/systemd|.config/fish|\
+                       .config/chromium|.config/google-chrome|.mozilla";
 
 /// The least that must be writable for `path` to be made, if that may be advised. `--writable`
 /// creates what is missing as a folder, so it cannot name a file that does not exist.
@@ -32,17 +33,18 @@ pub(super) fn to_write(path: &Path, is_folder: bool) -> Option<&Path> {
 /// Whether `path` is neither the home, nor a shared folder in it, nor a secret. A link counts as
 /// both its name and its target.
 pub(super) fn may_advise(path: &Path) -> bool {
+    let holds_keys = |path: &Path| is_secret(&slashed(path)) || is_secret(&(slashed(path) + "/"));
+    if holds_keys(path) || holds_keys(&resolved(path)) {
+        return false;
+    }
     let Some(home) = env::home_dir() else {
         return true;
     };
     let is_narrow = |path: &Path, home: &Path| match path.strip_prefix(home) {
         _ if home.starts_with(path) => false,
         Ok(inside) => {
-            let name = slashed(inside);
             !SHARED.split('|').any(|shared| inside == Path::new(shared))
                 && !PRIVATE.split('|').any(|secret| inside.starts_with(secret))
-                && !is_secret(&name)
-                && !is_secret(&format!("{name}/"))
         }
         Err(_) => true,
     };

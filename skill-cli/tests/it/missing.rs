@@ -198,6 +198,24 @@ fn a_hidden_home_is_named_by_its_narrowest_folder_and_never_by_a_secret_one() {
 }
 
 #[test]
+fn advice_that_could_show_a_secret_says_so() {
+    let project = Project::new()
+        .file("a/SKILL.md", &manifest("a", "Run `gh auth status`."))
+        .file("home/.config/gh/hosts.yml", "token")
+        .file("beside/.env", "A=b");
+    let call = bash("echo CARGO_PKG_NAME is not set; cat ../beside/.env");
+    let (_, told) = attempt(&project, "run ./a --bash --workspace a", call);
+    let login = project.path().join("home/.config/gh");
+    let warning = format!("any login or key in $CARGO_PKG_NAME, {login:?}\ntry again with: ");
+    assert!(told.contains(&warning), "{told}");
+    assert_eq!(told.matches("shows any secret").count(), 2, "{told}");
+    assert!(!next_flags(&told).contains("beside"), "{told}");
+
+    let ran = project.run(&["run", "./a", "--dry-run"]);
+    assert!(ran.stderr.contains("any login or key"), "{}", ran.stderr);
+}
+
+#[test]
 fn a_need_is_named_though_no_tool_failed() {
     let project = Project::new().file(
         "a/SKILL.md",

@@ -6,10 +6,10 @@ mod symptoms;
 mod user_files;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use include_skill_format::places::paths::resolved;
+use include_skill_format::places::paths::{resolved, slashed};
 use include_skill_runtime::{EventKind, Hint};
 use serde_json::Value;
 
@@ -78,20 +78,42 @@ impl Lack {
         }
     }
 
+    fn flag_words(&self) -> Vec<String> {
+        let words = self.flag.as_deref().and_then(shlex::split);
+        words.unwrap_or_default()
+    }
+
     /// Whether whoever has read this needs no word of the `other`.
     fn covers(&self, other: &Self) -> bool {
-        let flags = self.flag.as_deref().zip(other.flag.as_deref());
-        let path = |flag: &str| Some(PathBuf::from(shlex::split(flag)?.pop()?));
         self.advice == other.advice
-            || flags.is_some_and(|(own, other)| {
-                match (own.split(' ').next(), other.split(' ').next()) {
-                    (Some("--network"), Some("--loopback")) => true,
-                    (Some("--writable"), Some("--writable" | "--readable"))
-                    | (Some("--readable"), Some("--readable")) => (path(own).zip(path(other)))
-                        .is_some_and(|(own, other)| other.starts_with(own)),
-                    _ => own == other,
+            || match (&self.flag_words()[..], &other.flag_words()[..]) {
+                ([own], [other]) if own == "--network" && other == "--loopback" => true,
+                ([own, outer], [other, inner]) if own == "--writable" || own == "--readable" => {
+                    (other == own || other == "--readable") && Path::new(inner).starts_with(outer)
                 }
-            })
+                (own, other) => !own.is_empty() && own == other,
+            }
+    }
+
+    /// The variable or the existing path that the flag would show, either of which may hold a secret.
+    fn exposes(&self) -> Option<String> {
+        let [flag, value] = self.flag_words().try_into().ok()?;
+        match flag.as_str() {
+            "--env" if !value.contains('=') => Some(format!("${value}")),
+            "--readable" | "--writable" if Path::new(&value).exists() => Some(format!("{value:?}")),
+            _ => None,
+        }
+    }
+}
+
+/// A line of flags gets pasted unread, so what it would show is named beside it.
+fn warn_of_exposed<'a>(lacks: impl IntoIterator<Item = &'a Lack>) {
+    let exposed: Vec<_> = lacks.into_iter().filter_map(Lack::exposes).collect();
+    if !exposed.is_empty() {
+        terminal::note(&format!(
+            "warning: the advised flags let the skill and the model read any login or key in {}",
+            exposed.join(", ")
+        ));
     }
 }
 
@@ -165,9 +187,12 @@ impl Missing {
             !told[index + 1..].iter().any(|later| later.covers(lack))
         };
         let widest = told.iter().enumerate().filter(is_widest);
+        let widest: Vec<_> = widest.map(|(_, lack)| lack).collect();
         let flags: Vec<_> = widest
-            .filter_map(|(_, lack)| lack.flag.as_deref())
+            .iter()
+            .filter_map(|lack| lack.flag.as_deref())
             .collect();
+        warn_of_exposed(widest);
         if !flags.is_empty() {
             terminal::note(&format!("try again with: {}", flags.join(" ")));
         }
@@ -177,6 +202,7 @@ impl Missing {
     pub(super) fn listed(&self) {
         let mut state = self.state();
         (state.told, state.is_dry_run) = (state.guess.needs.clone(), true);
+        warn_of_exposed(&state.told);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -241,7 +267,7 @@ impl State {
         };
         let Some(rest) = path.strip_prefix("~/") else {
             let is_named = |part: &Path| {
-                let name = part.to_string_lossy();
+                let name = slashed(part);
                 let inside = name.strip_prefix("/tmp/");
                 inside.is_some_and(|inside| self.answer.contains(&format!("/{inside}")))
             };
@@ -255,7 +281,10 @@ impl State {
         match named.any(|named| real.starts_with(named)) {
             true if powers.opens(&real) || !may_advise(&real) => keep(),
             true => Some(Lack::to_write(
-                format!("what it wrote for {grant:?} went to the session's own HOME"),
+                format!(
+                    "what it wrote for {:?} went to the session's own HOME",
+                    slashed(grant)
+                ),
                 &real,
                 false,
             )),
@@ -265,7 +294,10 @@ impl State {
 
     fn tell(&mut self, lack: Lack) {
         if !self.told.iter().any(|told| told.covers(&lack)) {
-            terminal::note(&format!("missing: {}; {}", lack.problem, lack.advice));
+            let risk = lack
+                .exposes()
+                .map_or("", |_| ", which shows any secret in it");
+            terminal::note(&format!("missing: {}; {}{risk}", lack.problem, lack.advice));
             self.told.push(lack);
         }
     }
