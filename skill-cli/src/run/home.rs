@@ -1,7 +1,7 @@
 //! Which parts of the user's home the command may advise opening to a skill.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use include_skill_compiler::source::is_secret;
 use include_skill_format::places::paths::{resolved, slashed};
@@ -23,11 +23,25 @@ pub(super) fn to_write(path: &Path, is_folder: bool) -> Option<&Path> {
     choices.reverse();
     choices.extend(path.parent().filter(|_| !path.is_dir()));
     choices.extend((is_folder || path.exists()).then_some(path));
-    let is_narrow = |choice: &&Path| may_advise(choice) && !env::temp_dir().starts_with(choice);
+    let is_narrow =
+        |choice: &&Path| may_advise_changing(choice) && !env::temp_dir().starts_with(choice);
     choices
         .into_iter()
         .find(is_narrow)
-        .filter(|_| may_advise(path))
+        .filter(|_| may_advise_changing(path))
+}
+
+/// As [`may_advise`], and not where a file would become one of the user's commands.
+pub(super) fn may_advise_changing(path: &Path) -> bool {
+    let on_path = env::var_os("PATH").unwrap_or_default();
+    let real = resolved(path);
+    let is_of_programs = |folder: PathBuf| {
+        let folder = resolved(&folder);
+        real.starts_with(&folder) || folder.starts_with(&real)
+    };
+    let usual = ["bin", ".local/bin", ".cargo/bin"].map(|name| Some(env::home_dir()?.join(name)));
+    let mut folders = env::split_paths(&on_path).chain(usual.into_iter().flatten());
+    may_advise(path) && !folders.any(|folder| folder.is_absolute() && is_of_programs(folder))
 }
 
 /// Whether `path` is neither the home, nor a shared folder in it, nor a secret. A link counts as

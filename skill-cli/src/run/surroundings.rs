@@ -80,8 +80,9 @@ fn siblings(skill: &Skill, folder: &Path) -> BTreeSet<PathBuf> {
     found
 }
 
-/// The plugin of the skill in `folder`, if the skill asks for it at all.
+/// The plugin of the skill in `folder`, if the skill asks for it, or has no files and the plugin has scripts.
 fn plugin(skill: &Skill, folder: &Path) -> Option<PathBuf> {
-    let root = plugin::root_of(folder).filter(|_| plugin::is_named_by(inner::data(skill)));
-    root.map(Path::to_owned)
+    let root = plugin::root_of(folder)?;
+    let has_its_scripts = skill.resources().is_empty() && root.join("scripts").is_dir();
+    (has_its_scripts || plugin::is_named_by(inner::data(skill))).then(|| root.to_owned())
 }

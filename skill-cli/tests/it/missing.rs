@@ -216,6 +216,60 @@ fn advice_that_could_show_a_secret_says_so() {
 }
 
 #[test]
+fn a_folder_of_programs_is_never_advised_as_writable() {
+    let body = "Lists `~/.local/bin`, `~/bin` and `~/.cargo` into `~/.pots`.";
+    let project = Project::new()
+        .file("a/SKILL.md", &manifest("a", body))
+        .file("a/go.sh", "mkdir ~/.pots; ls ~/.local/bin ~/bin ~/.cargo");
+    let call = bash("mkdir ~/bin; echo a > ~/bin/ls; false");
+    let (_, told) = attempt(&project, "run ./a --bash --keep-tmp", call);
+    let store = project.path().join("home/.pots");
+    assert_eq!(next_flags(&told), format!("--writable {}", store.display()));
+}
+
+#[test]
+fn a_program_that_is_linked_out_of_sight_runs_at_the_second_try() {
+    let project = Project::new()
+        .file(
+            "opt/pot/bin/pot",
+            "#!/bin/sh\ncat $(dirname $(realpath $0))/../leaves",
+        )
+        .file("opt/pot/leaves", "oolong")
+        .file("links/a", "");
+    let root = project.path();
+    let program = root.join("opt/pot/bin/pot");
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    symlink(program, root.join("links/pot")).unwrap();
+    let attempt = |flags: &str| {
+        let server = Server::start([bash("pot # go get"), says("done")]);
+        let line = format!("ask go --bash {flags}");
+        let mut command = project.command(&server.flags(line.trim()));
+        let path = format!("{}/links:/usr/bin:/bin", root.display());
+        let told = command.env("PATH", path).output().unwrap().stderr;
+        let flags = next_flags(&String::from_utf8_lossy(&told)).to_owned();
+        (tool_results(&server, 2).remove(0), flags)
+    };
+    let (_, flags) = attempt("");
+    assert_eq!(flags, format!("--readable {}/opt/pot", root.display()));
+    assert!(attempt(&flags).0.ends_with("oolong"));
+}
+
+#[test]
+fn a_skill_with_no_files_sees_the_scripts_of_its_plugin() {
+    let project = Project::new()
+        .file("pot/.claude-plugin/plugin.json", r#"{"name": "pot"}"#)
+        .file("pot/scripts/go.sh", "echo oolong")
+        .file("pot/.env", "A=secret")
+        .file("pot/skills/a/SKILL.md", &manifest("a", "Run the script."));
+    let call = bash("cd $CLAUDE_PLUGIN_ROOT; sh scripts/go.sh; cat .env");
+    let (result, _) = attempt(&project, "run pot/skills/a --bash", call);
+    assert!(
+        result.contains("oolong") && !result.contains("secret"),
+        "{result}"
+    );
+}
+
+#[test]
 fn a_need_is_named_though_no_tool_failed() {
     let project = Project::new().file(
         "a/SKILL.md",

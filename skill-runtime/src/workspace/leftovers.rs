@@ -14,7 +14,7 @@ const MOST_NAMED: usize = 20;
 const MOST_ENTRIES: usize = 10_000;
 
 /// How the names of programs' own caches and settings start.
-const CACHES: &str = ".cache .npm .cargo .gitconfig .pki .dbus __pycache__ node_modules \
+const CACHES: &str = ".cache .npm .bun .cargo .gitconfig .pki .dbus __pycache__ node_modules \
                       node-compile-cache v8-compile-cache hsperfdata_ pytest-of-";
 
 impl Workspace {

@@ -17,7 +17,7 @@ pub(super) use self::guess::Guess;
 pub(super) use self::ignored::warn_of_ignored;
 use self::symptoms::Call;
 use super::flags::{self, with_path};
-use super::home::{may_advise, to_write};
+use super::home::{may_advise_changing, to_write};
 use super::powers::Powers;
 use super::setup::starts_process;
 use crate::terminal;
@@ -67,7 +67,7 @@ impl Lack {
     fn to_write(problem: impl Into<String>, path: &Path, is_folder: bool) -> Self {
         match to_write(path, is_folder) {
             Some(grant) => Self::flag(problem, with_path("--writable", grant)),
-            None if may_advise(path) => {
+            None if may_advise_changing(path) => {
                 let flag = with_path("--writable", path);
                 Self::words(problem, format!("create that file, and then add `{flag}`"))
             }
@@ -279,7 +279,7 @@ impl State {
         let texts = scripts.chain([&self.guess.instructions, &self.commands]);
         let mut named = texts.flat_map(|text| user_files::named(text));
         match named.any(|named| real.starts_with(named)) {
-            true if powers.opens(&real) || !may_advise(&real) => keep(),
+            true if powers.opens(&real) || !may_advise_changing(&real) => keep(),
             true => Some(Lack::to_write(
                 format!(
                     "what it wrote for {:?} went to the session's own HOME",

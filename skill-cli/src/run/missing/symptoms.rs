@@ -8,6 +8,7 @@ use include_skill_runtime::Hint;
 
 use super::guess::{FETCHES, INSTALLS, NPM_PREFIX, SERVERS, installs_globally};
 use super::{Lack, has, user_files};
+use crate::run::home::may_advise;
 use crate::run::powers::Powers;
 
 /// Each list has a `|` between its entries, and is in lower case.
@@ -51,7 +52,7 @@ pub(super) fn read(call: &Call<'_>, powers: &Powers) -> Vec<Lack> {
         .filter(|_| is_of_process || output.starts_with("no file "))
     {
         found.extend(workspace(line, powers).or_else(|| folder(line, call.input, powers)));
-        found.extend(program(line).or_else(|| variable(line, powers)));
+        found.extend(program(line, powers).or_else(|| variable(line, powers)));
     }
     if is_of_process {
         // A program that finds no settings seldom says where it looked.
@@ -83,6 +84,7 @@ fn network(call: &Call<'_>, powers: &Powers) -> Option<Lack> {
         |problem: &str, flag: &str| Lack::flag(format!("a process could not {problem}"), flag);
     Some(match (has(output, NO_NAMES), is_refused) {
         _ if powers.has_network() => return None,
+        (false, _) if output.starts_with("exit code 127") => return None,
         (false, false) if is_error && has(output, NO_PACKAGE) => {
             lack("find a package, and none can be installed", "--network")
         }
@@ -206,13 +208,28 @@ fn outside(name: &str, powers: &Powers) -> Option<PathBuf> {
     (!is_known).then_some(real)
 }
 
-fn program(line: &str) -> Option<Lack> {
+fn program(line: &str, powers: &Powers) -> Option<Lack> {
     let name = line
         .strip_suffix(": command not found")?
         .rsplit(' ')
         .next()?;
+    if let Some(folder) = installation_of(name).filter(|folder| !powers.shows(folder)) {
+        let problem = format!("{name:?} is a link to a folder that processes cannot see");
+        return Lack::of_hint(&problem, &Hint::Readable(slashed(&folder)));
+    }
     let advice = format!("install {name:?}, or put it on your PATH");
     Some(Lack::words("a program was not found", advice))
+}
+
+/// The least that a program on the user's `PATH` needs of the place that it is linked to.
+fn installation_of(program: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    let mut links = env::split_paths(&path).map(|folder| folder.join(program));
+    let real = links.find(|link| link.is_symlink())?.canonicalize().ok()?;
+    let folder = real.parent()?;
+    let prefix = folder.parent().filter(|_| folder.ends_with("bin"));
+    let mut choices = prefix.into_iter().chain([folder, &real]);
+    choices.find(|path| may_advise(path)).map(Path::to_owned)
 }
 
 /// A variable that the user has, and that a process says it has not.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Lack, has};
 use crate::run::flags::with_path;
-use crate::run::home::{may_advise, to_write};
+use crate::run::home::{may_advise, may_advise_changing, to_write};
 use crate::run::powers::Powers;
 
 /// Those of [`wanted`] that the flags do not show.
@@ -32,7 +32,7 @@ pub(super) fn stores(instructions: &str, scripts: &[&str], powers: &Powers) -> V
         .filter(|path| !powers.opens(path));
     let problem = "the skill appears to keep files in your HOME, which is hidden from it";
     let grants = paths.filter_map(|path| match path.extension() {
-        None => may_advise(path).then_some(&**path),
+        None => may_advise_changing(path).then_some(&**path),
         Some(_) => to_write(path, false),
     });
     grants
