@@ -270,6 +270,36 @@ fn a_skill_with_no_files_sees_the_scripts_of_its_plugin() {
 }
 
 #[test]
+fn a_folder_that_is_read_first_can_be_changed_at_the_second_try() {
+    let project = Project::new()
+        .file("home/notes/a", "old")
+        .file("home/.config/tea/a", "old");
+    let call = || bash("cat ~/.config/tea/a ~/notes/a && sed -i s/old/new/ ~/notes/a");
+    let (_, told) = attempt(&project, "ask go --bash", call());
+    let (_, flags) = told.split_once("should change those files: ").unwrap();
+    assert!(!next_flags(&told).contains("--writable"), "{told}");
+    assert_eq!(flags.matches("--writable").count(), 1, "{told}");
+
+    attempt(&project, &format!("ask go --bash {}", flags.trim()), call());
+    let note = fs::read_to_string(project.path().join("home/notes/a"));
+    assert_eq!(note.unwrap(), "new");
+}
+
+#[test]
+fn a_store_is_found_though_one_script_names_it_and_another_makes_it() {
+    let project = Project::new()
+        .file("a/SKILL.md", &manifest("a", "It keeps `~/.pots`."))
+        .file("a/paths.py", "STORE = Path.home() / '.pots'")
+        .file("a/save.py", "paths.STORE.mkdir()");
+    let said = project.run(&["run", "./a", "--dry-run"]).stdout;
+    let store = project.path().join("home/.pots");
+    assert!(
+        said.contains(&format!("--writable {}", store.display())),
+        "{said}"
+    );
+}
+
+#[test]
 fn a_need_is_named_though_no_tool_failed() {
     let project = Project::new().file(
         "a/SKILL.md",

@@ -95,6 +95,14 @@ impl Lack {
             }
     }
 
+    /// `--writable` in place of `--readable`, unless that is for a program's settings.
+    fn to_change(&self) -> Option<String> {
+        let [flag, path] = self.flag_words().try_into().ok()?;
+        let path = Path::new(&path);
+        (flag == "--readable" && may_advise_changing(path) && !user_files::is_settings(path))
+            .then(|| with_path("--writable", path))
+    }
+
     /// The variable or the existing path that the flag would show, either of which may hold a secret.
     fn exposes(&self) -> Option<String> {
         let [flag, value] = self.flag_words().try_into().ok()?;
@@ -192,9 +200,18 @@ impl Missing {
             .iter()
             .filter_map(|lack| lack.flag.as_deref())
             .collect();
-        warn_of_exposed(widest);
+        warn_of_exposed(widest.iter().copied());
         if !flags.is_empty() {
             terminal::note(&format!("try again with: {}", flags.join(" ")));
+        }
+        // A skill reads a folder before it changes it, and only the user knows whether it should.
+        let changing = |lack: &&Lack| lack.to_change().or_else(|| lack.flag.clone());
+        let wider: Vec<_> = widest.iter().filter_map(changing).collect();
+        if wider != flags {
+            terminal::note(&format!(
+                "or, if it should change those files: {}",
+                wider.join(" ")
+            ));
         }
     }
 

@@ -20,12 +20,13 @@ pub(super) fn hidden(texts: &[&str], code: &[&str], powers: &Powers) -> Vec<Lack
         .collect()
 }
 
-/// The places that the `instructions` tell of, and that one of the `scripts` names and may create.
+/// The places that the `instructions` tell of, and that the `scripts` name and may create.
 pub(super) fn stores(instructions: &str, scripts: &[&str], powers: &Powers) -> Vec<Lack> {
-    let creating = scripts
-        .iter()
-        .filter(|script| has(script, "mkdir|makedirs"));
-    let in_scripts: BTreeSet<_> = creating.flat_map(|script| named(script)).collect();
+    // One script often holds the paths, and another writes to them.
+    if !scripts.iter().any(|script| has(script, "mkdir|makedirs")) {
+        return Vec::new();
+    }
+    let in_scripts: BTreeSet<_> = scripts.iter().flat_map(|script| named(script)).collect();
     let told: BTreeSet<_> = named(instructions).collect();
     let paths = told
         .intersection(&in_scripts)
@@ -64,6 +65,12 @@ fn settings_of(program: &str) -> String {
         "kubectl" | "helm" => ".kube".to_owned(),
         _ => format!(".config/{program}"),
     }
+}
+
+/// Whether `path` is among the settings of programs, which can make them start others.
+pub(super) fn is_settings(path: &Path) -> bool {
+    let mut folders = [".config", ".kube"].into_iter().filter_map(in_home);
+    folders.any(|folder| path.starts_with(folder))
 }
 
 /// What exists of the paths that the `texts` name, and of the settings of the programs that the
