@@ -74,14 +74,17 @@ fn files() {
     assert_refused(&huge, "256 MiB");
     assert!(huge.diagnostics()[0].help().contains("film.mp4"));
     let with = |count: usize| {
-        let files = (0..count).map(|n| (n.to_string(), String::new()));
+        let files = (0..count).map(|n| (format!("cups{}/{n}", (n % 4).min(1)), String::new()));
         Loader::new().check_files(
             "tea",
             files.chain([("SKILL.md".to_owned(), source("", "Boil."))]),
         )
     };
     assert_eq!(faults(&with(9_999)), ["large_skill:1"]);
-    assert_refused(&with(10_000), "10,000 files");
+    let many = with(10_000);
+    assert_refused(&many, "10,000 files");
+    let help = many.diagnostics()[0].help();
+    assert!(help.ends_with("7500 of them are in `cups1/`"), "{help}");
 }
 
 #[test]

@@ -36,7 +36,17 @@ pub fn files(files: &[(&str, u64)], source_size: u64, findings: &mut Findings<'_
         )
     };
     if count > MANY_FILES || bytes > MANY_BYTES {
-        findings.add(lint, "", &message, &largest(files));
+        let help = if count <= FILES && bytes > MANY_BYTES {
+            largest(files)
+        } else {
+            fullest(files)
+        };
+        findings.add(
+            lint,
+            "",
+            &message,
+            &format!("leave files out with `exclude`; {help}"),
+        );
     }
     if lint == Lint::LimitExceeded {
         return false;
@@ -66,10 +76,22 @@ fn largest(files: &[(&str, u64)]) -> String {
         .take(3)
         .map(|(path, size)| format!("`{path}` ({})", size_text(*size)));
     let listed: Vec<String> = listed.collect();
-    format!(
-        "leave files out with `exclude`; the largest are {}",
-        listed.join(", ")
-    )
+    format!("the largest are {}", listed.join(", "))
+}
+
+#[inline]
+fn fullest(files: &[(&str, u64)]) -> String {
+    let mut files = files.to_vec();
+    for (path, _) in &mut files {
+        *path = path.split_once('/').map_or(".", |(top, _)| top);
+    }
+    sort::by(&mut files, |a, b| a.0.cmp(b.0));
+    let folders = files.chunk_by(|a, b| a.0 == b.0);
+    let most = folders
+        .max_by_key(|folder| folder.len())
+        .unwrap_or_default();
+    let folder = most.first().map_or(".", |file| file.0);
+    format!("{} of them are in `{folder}/`", most.len())
 }
 
 #[inline]
