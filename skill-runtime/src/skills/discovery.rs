@@ -231,13 +231,15 @@ fn lost_restriction(skill: &Skill, diagnostics: &[Diagnostic]) -> Option<String>
         "disable-model-invocation",
         "user-invocable",
     ];
-    let misspelled = diagnostics
+    let mut misspelled = diagnostics
         .iter()
         .filter(|found| found.rule() == "misspelled_field");
-    let meant = misspelled.map(Diagnostic::help).find_map(|help| {
-        RESTRICTIONS
-            .into_iter()
-            .find(|field| help.contains(&format!("`{field}`")))
+    let meant = misspelled.find_map(|found| {
+        let line = skill.source().lines().nth(found.line().checked_sub(1)?);
+        let is_true = line.is_some_and(|line| line.trim_end().ends_with(": true"));
+        let is_meant = |field: &&str| found.help().contains(&format!("`{field}`"));
+        let field = RESTRICTIONS.into_iter().find(is_meant)?;
+        (field != "user-invocable" || !is_true).then_some(field)
     });
     let (field, fault) = match inner::data(skill).void_restriction() {
         Some(field) => (field, "has an invalid value"),
