@@ -251,3 +251,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
         .filter(|&bytes| bytes > 0)
         .ok_or("expected a size above zero, such as 800K, 512M or 4G")
 }
+
+pub(super) fn starts_process(tool: &str) -> bool {
+    ["Bash", "run_skill_script"].contains(&tool)
+}

@@ -16,7 +16,7 @@ use include_skill_runtime::{
 
 use super::flags::with_path;
 use super::missing::Missing;
-use super::powers::{POWERS, Powers, seconds};
+use super::powers::{POWERS, Powers, seconds, starts_process};
 use super::progress::Progress;
 use super::questions;
 use super::surroundings::Surroundings;
@@ -271,10 +271,6 @@ impl Setup {
             forced.iter().fold(call, Invocation::model)
         }))
     }
-}
-
-pub(super) fn starts_process(tool: &str) -> bool {
-    ["Bash", "run_skill_script"].contains(&tool)
 }
 
 fn read_image(path: &Path) -> anyhow::Result<Image> {

@@ -18,8 +18,7 @@ pub(super) use self::ignored::warn_of_ignored;
 use self::symptoms::Call;
 use super::flags::{self, with_path};
 use super::home::{may_advise_changing, to_write};
-use super::powers::Powers;
-use super::setup::starts_process;
+use super::powers::{Powers, starts_process};
 use crate::terminal;
 
 /// A model that knows its limits may not try at all, and say so in such words.

@@ -107,10 +107,11 @@ impl Sentence {
 
     /// Whether it is a plain order to the model, in the skill's own voice.
     pub(super) fn is_order(&self) -> bool {
-        !self.verb.is_empty()
-            && self.is_firm()
-            && !self.follows(usize::MAX, RELAYING)
-            && !(self.follows(4, "user them") && self.follows(3, "to"))
+        let is_relayed = || {
+            self.follows(usize::MAX, RELAYING)
+                || (self.follows(4, "user them") && self.follows(3, "to"))
+        };
+        !self.verb.is_empty() && self.is_firm() && !is_relayed()
     }
 
     /// Whether nothing leads up to its verb, such as a condition or a label.
