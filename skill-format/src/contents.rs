@@ -158,6 +158,7 @@ impl<'a> Data<'a> {
     }
 
     /// Whether there is a resource at this path, or a folder of them.
+    #[inline]
     pub fn holds(self, path: &str) -> bool {
         let path = path.trim_start_matches("./");
         let folder = format!("{}/", path.trim_end_matches('/'));
@@ -169,6 +170,7 @@ impl<'a> Data<'a> {
     }
 
     /// The names of the siblings that it needs.
+    #[inline]
     pub fn dependencies(self) -> Vec<&'a str> {
         let names = value::items(value::unpack(self.dependencies));
         names.filter_map(value::scalar).collect()
