@@ -339,6 +339,11 @@ async fn glob_lists_the_newest_first_and_stays_inside() {
         (json!({ "pattern": site.path("src/a.*") }), "src/a.rs"),
         (json!({ "pattern": "**/{file,config}" }), "No files found"),
         (
+            json!({ "pattern": "../outside/*" }),
+            "\"../outside/\" is outside the workspace",
+        ),
+        #[cfg(unix)]
+        (
             json!({ "pattern": "link/*" }),
             "\"link/\" is outside the workspace",
         ),
