@@ -235,11 +235,11 @@ fn lost_restriction(skill: &Skill, diagnostics: &[Diagnostic]) -> Option<String>
         .iter()
         .filter(|found| found.rule() == "misspelled_field");
     let meant = misspelled.find_map(|found| {
-        let line = skill.source().lines().nth(found.line().checked_sub(1)?);
-        let is_true = line.is_some_and(|line| line.trim_end().ends_with(": true"));
+        let key = found.message().split('`').nth(1).unwrap_or_default();
+        let value = skill.frontmatter().get(key).and_then(|it| it.as_bool());
         let is_meant = |field: &&str| found.help().contains(&format!("`{field}`"));
         let field = RESTRICTIONS.into_iter().find(is_meant)?;
-        (field != "user-invocable" || !is_true).then_some(field)
+        (field != "user-invocable" || value != Some(true)).then_some(field)
     });
     let (field, fault) = match inner::data(skill).void_restriction() {
         Some(field) => (field, "has an invalid value"),

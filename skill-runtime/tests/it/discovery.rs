@@ -184,6 +184,7 @@ async fn a_skill_whose_restriction_was_lost_in_lenient_loading_is_refused() {
         ),
         ("allowed-tool: Read", Some("allowed-tools")),
         ("user-invokable: false", Some("user-invocable")),
+        ("user-invokable: false # was: true", Some("user-invocable")),
         ("user-invokable: true", None),
         ("context: inline", None),
         ("license: [a]", None),
