@@ -151,6 +151,11 @@ impl<'a> Evidence<'a> {
         })
     }
 
+    /// Whether the instructions name several files in the folders that projects have.
+    pub(super) fn names_a_project(&self) -> bool {
+        self.project_files() >= 4
+    }
+
     /// How many files the instructions name in the folders that projects have.
     pub(super) fn project_files(&self) -> usize {
         *self.project_files.get_or_init(|| {
@@ -171,7 +176,7 @@ impl<'a> Evidence<'a> {
     pub(super) fn goes_elsewhere(&self) -> bool {
         *self.goes_elsewhere.get_or_init(|| {
             let mut signs = "git clone|github.com/| repo | repository|checkout|\ncd ".split('|');
-            self.project_files() >= 4 || signs.any(|sign| self.documents[0].text.contains(sign))
+            self.names_a_project() || signs.any(|sign| self.documents[0].text.contains(sign))
         })
     }
 }

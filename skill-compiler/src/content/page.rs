@@ -228,7 +228,7 @@ impl<'a> Page<'a> {
                 if context.is_prose()
                     && !context.is_run()
                     && !context.points_to_it()
-                    && self.evidence.project_files() >= 4 =>
+                    && self.evidence.names_a_project() =>
             {
                 false
             }

@@ -290,22 +290,18 @@ impl State {
             return keep().filter(|_| Path::new(path).ancestors().any(is_named));
         };
         let real = env::home_dir()?.join(rest);
-        let grant = to_write(&real, false).unwrap_or(&real);
         let scripts = self.guess.scripts.iter().map(|(_, text)| text);
         let texts = scripts.chain([&self.guess.instructions, &self.commands]);
         let mut named = texts.flat_map(|text| user_files::named(text));
-        match named.any(|named| real.starts_with(named)) {
-            true if powers.opens(&real) || !may_advise_changing(&real) => keep(),
-            true => Some(Lack::to_write(
-                format!(
-                    "what it wrote for {:?} went to the session's own HOME",
-                    slashed(grant)
-                ),
-                &real,
-                false,
-            )),
-            false => None,
+        if !named.any(|named| real.starts_with(named)) {
+            return None;
         }
+        if powers.opens(&real) || !may_advise_changing(&real) {
+            return keep();
+        }
+        let grant = slashed(to_write(&real, false).unwrap_or(&real));
+        let problem = format!("what it wrote for {grant:?} went to the session's own HOME");
+        Some(Lack::to_write(problem, &real, false))
     }
 
     fn tell(&mut self, lack: Lack) {
